@@ -6,9 +6,15 @@ import functools
 import importlib.util
 import subprocess
 import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from crosslane.errors import Error, InternalError
+
+_C_FLAGS = """
+    --no-default-config -std=gnu11 -O2 -fPIC -fvisibility=hidden -fno-stack-protector -Wall -Wextra -Werror
+    -D_GNU_SOURCE -D__GLIBC_MINOR__=28 -nostdinc
+"""
 
 
 @functools.cache
@@ -30,16 +36,47 @@ def lib_dir() -> Path:
 
 
 def run_tool(tool: str, *arguments: str | Path) -> None:
-    """Run `clang` or `ld.lld` on input of our own making, so that a failure is our bug."""
+    """Run `clang`, `ar` or `ld.lld` on input of our own making, so that a failure is our bug."""
     done = subprocess.run([zig_path(), tool, *arguments], stdin=subprocess.DEVNULL, capture_output=True)
     if done.returncode:
         raise InternalError(f"{tool} ended with status {done.returncode}:\n{done.stderr.decode(errors='replace')}")
 
 
-def link_shared(object_code: bytes) -> bytes:
+def libc_folders(architecture: str) -> list[Path]:
+    """Clang's own headers, and those of glibc and Linux."""
+    prefix = architecture.removesuffix("_64")
+    folders = (f"{prefix}-linux-gnu", "generic-glibc", f"{prefix}-linux-any", "any-linux-any")
+    return [lib_dir() / "include", *(lib_dir() / "libc/include" / folder for folder in folders)]
+
+
+def compile_c(sources: Sequence[Path], architecture: str, *flags: str) -> bytes:
+    """Our own C files as one object, for any glibc from 2.28 on, with no header from the system.
+
+    They make one translation unit, so that calls between them are inlined.
+    """
+    arguments = [f"--target={architecture}-linux-gnu", *_C_FLAGS.split(), *flags]
+    arguments += ["-mno-outline-atomics"] if architecture == "aarch64" else []
+    arguments += [f"-isystem{folder}" for folder in libc_folders(architecture)]
+    arguments += [word for source in sources for word in ("-include", str(source))]
+    with tempfile.TemporaryDirectory(prefix="crosslane-") as folder:
+        output = Path(folder, "native.o")
+        run_tool("clang", *arguments, "-c", "-x", "c", "-", "-o", output)
+        return output.read_bytes()
+
+
+def archive(members: Mapping[str, bytes]) -> bytes:
+    """Objects as a static library."""
+    with tempfile.TemporaryDirectory(prefix="crosslane-") as folder:
+        for name, content in members.items():
+            Path(folder, name).write_bytes(content)
+        run_tool("ar", "rcsD", Path(folder, "library"), *(Path(folder, name) for name in members))
+        return Path(folder, "library").read_bytes()
+
+
+def link_shared(object_code: bytes, *flags: str) -> bytes:
     """One relocatable object as a shared object. Undefined symbols are left to the loader."""
     with tempfile.TemporaryDirectory(prefix="crosslane-") as folder:
         source, linked = Path(folder, "code.o"), Path(folder, "code.so")
         source.write_bytes(object_code)
-        run_tool("ld.lld", "-shared", "--threads=1", "-z", "noexecstack", source, "-o", linked)
+        run_tool("ld.lld", "-shared", "--threads=1", "-z", "noexecstack", *flags, source, "-o", linked)
         return linked.read_bytes()

@@ -8,7 +8,7 @@ from crosslane.abi.interface import Parameter, Signature
 from crosslane.abi.layout import Pointer, Scalar
 from crosslane.runtime.cpu import CpuDevice, host, library
 from crosslane.runtime.geometry import Geometry
-from crosslane.toolchain import cache
+from crosslane.toolchain import cache, zig
 
 HEADER = Path(library.__file__).with_name("native") / "launch.h"
 SOURCE = Path(__file__).with_name("kernels.c")
@@ -18,7 +18,7 @@ USUAL = (Parameter("data", Pointer(Scalar("uint64", 8)), 0), Parameter("number",
 @functools.cache
 def code():
     key = cache.key(HEADER.read_bytes(), SOURCE.read_bytes())
-    return cache.one_time_bytes(key, lambda: library.compile_c([HEADER, SOURCE], host.architecture()))
+    return cache.one_time_bytes(key, lambda: zig.link_shared(zig.compile_c([HEADER, SOURCE], host.architecture())))
 
 
 def launcher(name, grid=1, threads=4, scratch=0, shared=0, variables=(), parameters=USUAL):

@@ -10,26 +10,16 @@ from collections.abc import Callable, Sequence
 from crosslane.abi.executable import Executable
 from crosslane.abi.interface import Parameter, Signature
 from crosslane.abi.layout import Pointer, Scalar
-from crosslane.errors import DeviceError, LaunchError
+from crosslane.errors import LaunchError
 from crosslane.runtime.arguments import Packer
 from crosslane.runtime.arrays import Array
 from crosslane.runtime.base import Function, Stream
 from crosslane.runtime.cpu import host
-from crosslane.runtime.cpu.library import Descriptor, Plan, Rule, RuleKind, Status, native
+from crosslane.runtime.cpu.failures import Failures
+from crosslane.runtime.cpu.library import Outcome, Plan, Rule, RuleKind, Status, descriptor_for, native
 from crosslane.runtime.cpu.memory import memory_of
 from crosslane.runtime.dtypes import integer_range, pointee_rule, scalar_dtype
 from crosslane.runtime.geometry import Geometry
-
-_FAULTS = {
-    Status.NULL_ADDRESS: "illegal memory access through a null pointer (address {address:#x})",
-    Status.UNMAPPED_ADDRESS: "illegal memory access at the unmapped address {address:#x}",
-    Status.PROTECTED_ADDRESS: "illegal memory access at the read-only or unmapped address {address:#x}",
-    Status.INVALID_ADDRESS: "illegal memory access at a misaligned or unmapped address",
-    Status.OUTSIDE_SCRATCH: "illegal memory access at the unmapped address {address:#x}, near shared memory",
-    Status.STACK_OVERFLOW: "stack overflow: its local variables are too large",
-    Status.TRAP: "it reached a trap, or $CROSSLANE_CPU names a processor with instructions that this one lacks",
-    Status.ARITHMETIC_FAULT: "it raised an arithmetic exception",
-}
 
 
 class CpuFunction(Function):
@@ -41,8 +31,7 @@ class CpuFunction(Function):
         locate: Callable[[str], str],
         count_threads: Callable[[], int],
     ) -> None:
-        if not host.is_for_this_architecture(executable.code):
-            raise DeviceError(f"$CROSSLANE_CPU names a processor whose code cannot run on {host.architecture()}")
+        host.check_architecture(executable.code)
         library = host.load_library(executable.code)
         weakref.finalize(self, host.unload_library, library).atexit = False  # a daemon thread may still be in it
         self._entry = ctypes.c_void_p.from_buffer(library[executable.entry]).value
@@ -52,18 +41,14 @@ class CpuFunction(Function):
         self._addresses = (ctypes.c_void_p * len(variables))(*(variable.address for variable in variables))
         self._rules = (Rule * len(signature.parameters))(*map(_rule, signature.parameters))
         self._packer = Packer(signature, memory_of)
-        self._locate = locate
+        self._failures = Failures(executable, signature.name, self._entry or 0, locate)
         self._count_threads = count_threads
 
     def prepare(self, geometry: Geometry, stream: Stream | None) -> Callable[..., None]:
-        descriptor = Descriptor(
-            grid=geometry.grid,
-            dynamic_shared_bytes=geometry.shared_bytes,
-            variables=self._addresses,
-            entry=self._entry,
-            scratch_bytes=self._executable.scratch_bytes + geometry.shared_bytes,
-            threads=self._count_threads(),
-        )
+        descriptor = descriptor_for(self._executable, self._count_threads())
+        descriptor.entry, descriptor.variables = self._entry, self._addresses
+        descriptor.grid, descriptor.dynamic_shared_bytes = geometry.grid, geometry.shared_bytes
+        descriptor.scratch_bytes += geometry.shared_bytes
         plan = ctypes.byref(Plan(descriptor, self._rules, len(self._rules), self._signature.size))
         launch_objects, launch_bytes = native().xl_launch_objects, native().xl_launch_bytes
 
@@ -81,26 +66,10 @@ class CpuFunction(Function):
             if status:
                 _write_output()
                 if status != Status.PRINTED:
-                    raise self._failure(Status(status))
+                    outcome = native().xl_last_outcome()
+                    raise self._failures.explain(Status(status), outcome.contents if outcome else Outcome())
 
         return launch
-
-    def _failure(self, status: Status) -> BaseException:
-        name = self._signature.name
-        if status == Status.INTERRUPTED:
-            return KeyboardInterrupt()
-        if status == Status.OUT_OF_MEMORY:
-            return DeviceError(f"cpu is out of memory for the shared and local variables of kernel '{name}'")
-        outcome = native().xl_last_outcome().contents
-        if status == Status.FAILED:
-            message = self._locate(outcome.message.decode(errors="replace"))
-            place = tuple(outcome.block_then_thread)
-            return LaunchError(f"{message} (kernel '{name}', block {place[:3]}, thread {place[3:]})")
-        from crosslane.runtime.cpu.source_lines import line_of  # slow to import, and seldom needed
-
-        line = line_of(self._executable.code, self._executable.entry, outcome.instruction - (self._entry or 0))
-        cause = _FAULTS[status].format(address=outcome.address)
-        return LaunchError(f"{self._locate(line)}: " * bool(line) + f"kernel '{name}' failed: {cause}")
 
 
 def _rule(parameter: Parameter) -> Rule:

@@ -16,32 +16,15 @@ from pathlib import Path
 
 from crosslane.errors import DeviceError, InternalError
 
-# For each architecture, its prefix among the bundled C library headers and its own flags.
-_ARCHITECTURES = {"x86_64": ("x86", []), "aarch64": ("aarch64", ["-mno-outline-atomics"])}
 _ELF_MACHINES = {"x86_64": 62, "aarch64": 183}
 _IDENTIFYING_FIELDS = ("vendor_id", "cpu family", "model", "flags", "CPU implementer", "CPU part", "Features")
 _loads = itertools.count()
 
 
 def architecture() -> str:
-    if sys.platform != "linux" or os.uname().machine not in _ARCHITECTURES:
+    if sys.platform != "linux" or os.uname().machine not in _ELF_MACHINES:
         raise DeviceError("the cpu device runs on Linux, on x86-64 or AArch64")
     return os.uname().machine
-
-
-def c_flags(architecture: str, zig_lib: Path) -> list[str]:
-    """Clang's flags for C that any glibc from 2.28 on can load, with no header from the system."""
-    prefix, flags = _ARCHITECTURES[architecture]
-    folders = (f"{prefix}-linux-gnu", "generic-glibc", f"{prefix}-linux-any", "any-linux-any")
-    return [
-        f"--target={architecture}-linux-gnu",
-        *flags,
-        "-D_GNU_SOURCE",
-        "-D__GLIBC_MINOR__=28",
-        "-nostdinc",
-        f"-isystem{zig_lib / 'include'}",
-        *(f"-isystem{zig_lib / 'libc/include' / folder}" for folder in folders),
-    ]
 
 
 @functools.cache
@@ -90,9 +73,10 @@ def _quota_files(membership: Path, mount: Path) -> Iterator[list[Path]]:
                     yield [mount / "cpu" / folder / name for name in ("cpu.cfs_quota_us", "cpu.cfs_period_us")]
 
 
-def is_for_this_architecture(code: bytes) -> bool:
+def check_architecture(code: bytes) -> None:
     """The loader would report a foreign shared object as a missing file."""
-    return int.from_bytes(code[18:20], "little") == _ELF_MACHINES[architecture()]
+    if int.from_bytes(code[18:20], "little") != _ELF_MACHINES[architecture()]:
+        raise DeviceError(f"$CROSSLANE_CPU names a processor whose code cannot run on {architecture()}")
 
 
 def load_library(code: bytes) -> ctypes.PyDLL:
@@ -114,3 +98,7 @@ def load_library(code: bytes) -> ctypes.PyDLL:
 
 def unload_library(library: ctypes.PyDLL) -> None:
     dlclose(library._handle)
+
+
+def memory_bytes() -> int:
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import ctypes
-import tempfile
 from ctypes import POINTER, c_char, c_int64, c_size_t, c_uint32, c_uint64, c_void_p, py_object
 from enum import IntEnum, auto
 from pathlib import Path
 
 import numpy as np
 
+from crosslane.abi.executable import Executable
 from crosslane.runtime.cpu import host
 from crosslane.runtime.cpu.memory import CpuArray
 from crosslane.toolchain import cache, zig
 
-_SOURCES = Path(__file__).with_name("native")
+SOURCES = Path(__file__).with_name("native")
 
 
 class Status(IntEnum):
@@ -90,19 +90,13 @@ class _Python(ctypes.Structure):
 _KNOWN_OBJECTS = (None, bool, int, float, np.ndarray, CpuArray, "host")
 
 
-def compile_c(sources: list[Path], architecture: str) -> bytes:
-    """C files as one shared object. They make one translation unit, so that calls between them are inlined."""
-    flags = ["--no-default-config", "-std=gnu11", "-O2", "-fPIC", "-fvisibility=hidden", "-fno-stack-protector"]
-    flags += ["-Wall", "-Wextra", "-Werror", *host.c_flags(architecture, zig.lib_dir())]
-    flags += [word for source in sources for word in ("-include", str(source))]
-    with tempfile.TemporaryDirectory(prefix="crosslane-") as folder:
-        output = Path(folder, "native.o")
-        zig.run_tool("clang", *flags, "-c", "-x", "c", "-", "-o", output)
-        return zig.link_shared(output.read_bytes())
+def descriptor_for(executable: Executable, threads: int) -> Descriptor:
+    """Without what depends on where it is loaded, or on the launch."""
+    return Descriptor(scratch_bytes=executable.scratch_bytes, threads=threads)
 
 
 def build(architecture: str) -> bytes:
-    return compile_c(sorted(_SOURCES.glob("*.c")), architecture)
+    return zig.link_shared(zig.compile_c(sorted(SOURCES.glob("*.c")), architecture))
 
 
 _loaded: list[ctypes.PyDLL] = []
