@@ -92,6 +92,7 @@ _PASSES = (
     "insert_prefetches",
     "interleave_grid_loops",
     "locate_traps",
+    "lower_recursion",
     "lower_switches",
     "lower_warp_operations",
     "merge_continues",

@@ -104,7 +104,7 @@ def test_a_file_from_windows_with_a_latin_1_comment(tmp_path):
 
 
 def test_what_a_later_stage_refuses_has_the_path_and_the_source_line(project):
-    (project / "inc/inner.h").write_text("__device__ int f(int n) { return n > 1 ? f(n - 1) * f(n - 2) : n; }\n")
+    (project / "inc/inner.h").write_text("__device__ int f(int n) { __syncthreads(); return n ? f(n - 1) : n; }\n")
     with pytest.raises(xl.CompileError, match="recurs") as caught:
         run(project, defines={"VALUE": "f(n)"})
     diagnostic = caught.value.diagnostics[0]

@@ -4,13 +4,15 @@
                uint64_t first_block, uint64_t end_block);
 
 Blocks are numbered with x fastest and run in that order. `scratch` belongs to the calling thread, is aligned
-to SCRATCH_ALIGNMENT, and holds `Executable.scratch_bytes` and then the dynamic shared memory.
+to SCRATCH_ALIGNMENT, and holds `Executable.scratch_bytes` and then the dynamic shared memory. In a
+cooperative launch each call is for one block, which has a scratch of its own.
 """
 
 from enum import IntEnum
 
 SCRATCH_ALIGNMENT = 4096
 MAX_SHARED_BYTES = 227 * 1024  # the most that any CUDA device gives a block
+MAX_COOPERATIVE_BLOCKS = 4096
 
 
 class Context(IntEnum):
@@ -26,3 +28,7 @@ class Context(IntEnum):
     # launch and does not return. The message starts with the source position.
     FAIL = 32
     CLOCK = 40  # uint64_t (*)(void), in nanoseconds
+    WAIT_FOR_GRID = 48  # void (*)(void): returns when every block of a cooperative launch has called it or ended
+    GIVE_WAY = 56  # void (*)(void): the block is spinning, perhaps for one that needs this core
+    ALLOCATE = 64  # void *(*)(uint64_t size)
+    FREE = 72  # void (*)(void *)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from enum import IntEnum
 
 Dim3 = tuple[int, int, int]
 
@@ -27,6 +28,14 @@ class LaunchShape:
         return MAX_GRID if self.huge_grid else (ORDINARY_GRID_THREADS // self.block[0], *MAX_GRID[1:])
 
 
+class Cooperation(IntEnum):
+    """Whether all blocks of a launch must be alive at once."""
+
+    INDEPENDENT = 0
+    COOPERATIVE = 1  # the kernel waits for the whole grid
+    COOPERATIVE_IF_FEW = 2  # it spins, and so may be making a barrier of its own
+
+
 @dataclass(frozen=True)
 class Executable:
     code: bytes  # for the CPU, a shared object
@@ -34,3 +43,4 @@ class Executable:
     variables: tuple[str, ...]  # symbols of the module's variables, in the order of the table that the code reads
     static_shared_bytes: int  # what the source declared, for checking against the device's limit
     scratch_bytes: int  # per block; dynamic shared memory follows at this offset
+    cooperation: int = Cooperation.INDEPENDENT

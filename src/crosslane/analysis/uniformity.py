@@ -42,7 +42,7 @@ class Uniformity:
     def _is_source(self, op: Operation) -> bool:
         if isinstance(op, gpu.ThreadId | gpu.ThreadIndex | gpu.LaneConstant | memory.Local | flow.Call | gpu.Print):
             return True
-        if isinstance(op, memory.Atomic | memory.CompareExchange | gpu.MatchAny):
+        if isinstance(op, memory.Atomic | memory.CompareExchange | memory.Allocate | gpu.MatchAny):
             return True
         # A gang does these once for all its lanes, but each gang of a block at its own time.
         timed = isinstance(op, memory.AtomicLoad | gpu.Clock) or (isinstance(op, memory.Load) and op.volatile)

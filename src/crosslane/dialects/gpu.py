@@ -59,6 +59,16 @@ class Barrier(BlockBarrier, name="gpu.barrier", typing="->"):
     """A plain barrier."""
 
 
+class GridBarrier(Barrier, name="gpu.grid_barrier", typing="->"):
+    """A barrier for all threads of the grid that have not returned. The launch must keep all blocks alive at once."""
+
+
+class GiveWay(Operation, name="gpu.give_way", typing="->"):
+    """A hint that the block is spinning, so that other blocks had better run."""
+
+    reads = writes = True
+
+
 class BarrierCount(BlockBarrier, name="gpu.barrier_count", typing="i1 -> i32"):
     """A barrier that counts the threads whose operand is true."""
 

@@ -75,6 +75,21 @@ class Local(Operation, name="memory.local", typing="-> ptr"):
         return _extent_problem(self.size, self.alignment) if private else "must give a private pointer"
 
 
+class Allocate(Operation, name="memory.allocate", typing="int -> ptr"):
+    """That many uninitialised bytes of global memory, aligned to 16, or null. They outlive the launch."""
+
+    reads = writes = True
+
+    def problem(self) -> str | None:
+        return None if self.operands[0].type is I64 else "needs an i64"
+
+
+class Free(Operation, name="memory.free", typing="ptr ->"):
+    """Gives back what `allocate` gave, to any thread in any launch. Null is ignored."""
+
+    reads = writes = True
+
+
 class Offset(Computation, name="memory.offset", typing="ptr:T, int... -> T"):
     """`base + Σ index * stride + constant`, in bytes. Each index is signed, whatever its width."""
 

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Generator
 
 from crosslane.core.ir import Operation, Region, Value
+from crosslane.core.limits import MAX_NESTING
 from crosslane.core.types import Space
 from crosslane.dialects import flow, gpu, memory
 from crosslane.errors import LaunchError
@@ -17,6 +18,7 @@ from crosslane.interpreter.warp import Column, Lanes, Warp
 # A running warp yields its count of true votes at a barrier, and is sent the block's total.
 Steps = Generator[int, int | None, None]
 POLLING = -1  # yielded instead to let other warps run, since this one may be waiting for them
+AT_GRID_BARRIER = -2
 
 
 class _Arrivals:
@@ -36,8 +38,9 @@ class _Arrivals:
 class Frame:
     """One call of one function by one warp."""
 
-    def __init__(self, warp: Warp, functions: dict[str, flow.Function]) -> None:
+    def __init__(self, warp: Warp, functions: dict[str, flow.Function], depth: int = 0) -> None:
         self.warp = warp
+        self.depth = depth
         self.functions = functions
         self.values: dict[Value, Column] = {}
         self.results: list[Column] = []
@@ -63,9 +66,13 @@ class Frame:
             elif isinstance(op, flow.Jump):
                 (self.exited if isinstance(op, flow.Exit) else self.continued)[op.target].add(lanes, operands)
             elif isinstance(op, flow.Call):
-                callee = Frame(warp, self.functions)
+                if self.depth == MAX_NESTING:
+                    raise LaunchError(f"{op.location}: stack overflow: the interpreter nests {MAX_NESTING:,} calls")
+                callee = Frame(warp, self.functions, self.depth + 1)
                 yield from callee.run(self.functions[op.callee], operands, lanes)
                 values.update(zip(op.results, callee.results, strict=True))
+            elif isinstance(op, gpu.GridBarrier):
+                yield AT_GRID_BARRIER
             elif isinstance(op, gpu.BlockBarrier):
                 total = yield sum(column[lane] for column in operands for lane in lanes)
                 values.update((result, dict.fromkeys(lanes, total)) for result in op.results)

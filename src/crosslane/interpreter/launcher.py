@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import Any
 
 from crosslane.abi.encoding import decode
@@ -14,11 +14,13 @@ from crosslane.core.types import I64, Space
 from crosslane.dialects import flow, memory
 from crosslane.errors import LaunchError
 from crosslane.interpreter.arguments import Binder, number_from
-from crosslane.interpreter.control import POLLING, Frame, Steps
+from crosslane.interpreter.control import AT_GRID_BARRIER, POLLING, Frame, Steps
 from crosslane.interpreter.storage import Storage, write
 from crosslane.interpreter.warp import Block, Warp
 
 Extent = int | Sequence[int]
+# A running block yields at each barrier for the grid, and gives the frame of its first warp.
+BlockSteps = Generator[None, None, Frame]
 
 
 class Interpreter:
@@ -79,9 +81,9 @@ class Interpreter:
                 binder.bits(name, type, value, layout)
                 for (name, layout), type, value in zip(parameters, types, arguments, strict=True)
             ]
+            blocks = (self._run_block(function, bits, n, grid, size, shared_bytes) for n in range(math.prod(grid)))
             with deep_recursion():
-                for number in range(math.prod(grid)):
-                    frame = self._run_block(function, bits, number, grid, size, shared_bytes)
+                frame = _run_grid(blocks)
         finally:
             binder.release()
         returned = function.exits[0].operands if function.exits else []
@@ -89,8 +91,7 @@ class Interpreter:
 
     def _run_block(
         self, function: flow.Function, arguments: list[int], number: int, grid: Dim3, size: Dim3, shared_bytes: int
-    ) -> Frame:
-        """Gives the frame of the first warp."""
+    ) -> BlockSteps:
         dynamic = self._storage.allocate("the dynamic shared memory", Space.SHARED, shared_bytes)
         shared = {
             op.symbol: dynamic if op.dynamic else self._storage.allocate(f"'{op.symbol}'", Space.SHARED, op.size)
@@ -103,18 +104,32 @@ class Interpreter:
             frames.append(Frame(Warp(block, first), self.functions))
             steps.append(frames[-1].run(function, [dict.fromkeys(lanes, bits) for bits in arguments], lanes))
         try:
-            _take_turns(steps)
+            yield from _take_turns(steps)
         finally:
             for address in {dynamic, *shared.values()}:
                 self._storage.release(address)
         return frames[0]
 
 
-def _take_turns(warps: list[Steps]) -> None:
+def _run_grid(blocks: Iterable[BlockSteps]) -> Frame:
+    """Gives what the last block to end gave."""
+    while True:
+        waiting = []
+        for block in blocks:
+            try:
+                next(block)
+                waiting.append(block)
+            except StopIteration as end:
+                frame: Frame = end.value
+        if not (blocks := waiting):
+            return frame
+
+
+def _take_turns(warps: list[Steps]) -> Iterator[None]:
     """Run each warp to its next barrier or its end, until all have ended."""
     ready: list[tuple[Steps, int | None]] = [(warp, None) for warp in warps]
     while ready:
-        waiting, total = set(), 0
+        waiting, total, is_for_grid = set(), 0, False
         for warp, message in ready:
             try:
                 votes = warp.send(message)
@@ -124,7 +139,10 @@ def _take_turns(warps: list[Steps]) -> None:
                 ready.append((warp, None))
             else:
                 waiting.add(warp)
-                total += votes
+                is_for_grid |= votes == AT_GRID_BARRIER
+                total += max(votes, 0)
+        if is_for_grid:
+            yield
         ready = [(warp, total) for warp in warps if warp in waiting]
 
 

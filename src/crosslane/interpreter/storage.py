@@ -8,6 +8,7 @@ from crosslane.core.types import Space, Type
 
 _SPACING = 38  # the bits of an address below the number of its allocation
 _START = 1 << (_SPACING - 1)
+_LARGEST_ON_HEAP = 1 << 30
 _UNINITIALISED = b"\xa5"  # not zero, so that a lost store of zero shows
 
 # Constant and global pointers reach the same memory; they differ in what they promise.
@@ -37,6 +38,7 @@ class Storage:
     def __init__(self) -> None:
         self._allocations: dict[int, _Allocation] = {}
         self._count = 0
+        self._heap: set[int] = set()
 
     def attach(self, name: str, space: Space, data: memoryview) -> int:
         """Give an address to existing bytes."""
@@ -49,6 +51,20 @@ class Storage:
 
     def release(self, address: int) -> None:
         del self._allocations[address >> _SPACING]
+
+    def allocate_on_heap(self, size: int) -> int:
+        if size > _LARGEST_ON_HEAP:
+            return 0
+        address = self.allocate("memory from the heap", Space.GLOBAL, size)
+        self._heap.add(address)
+        return address
+
+    def free(self, address: int) -> None:
+        if address in self._heap:
+            self._heap.remove(address)
+            self.release(address)
+        elif address:
+            raise Fault(f"freed the address {address:#x}, which is free already or did not come from malloc or new")
 
     def view(self, address: int, size: int, space: Space, alignment: int = 1, write: bool = False) -> memoryview:
         allocation = self._allocations.get(address >> _SPACING)

@@ -88,7 +88,11 @@ class Warp:
                 return block.addresses[op.symbol]
             case memory.Copy() | memory.Fill():
                 return self.set_bytes(op, *bits)
-            case memory.Fence() | memory.Prefetch():
+            case memory.Allocate():
+                return block.storage.allocate_on_heap(bits[0])
+            case memory.Free():
+                return block.storage.free(bits[0])
+            case memory.Fence() | memory.Prefetch() | gpu.GiveWay():
                 return None
             case vector.Extract():
                 return _as_lanes(bits[0])[bits[1]]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+
 from crosslane.core.ir import Module, Operation, Region, Symbol, Value
 from crosslane.core.limits import MAX_NESTING, MAX_OPERATIONS
 from crosslane.dialects import flow
@@ -12,15 +14,23 @@ from crosslane.transforms.remove_dead_code import remove_dead_symbols
 
 def inline(module: Module) -> None:
     symbols = module.symbols()
-    sizes = _Sizes(symbols)
+    sizes = _Sizes(symbols, ())
     for function in symbols.values():
         if isinstance(function, flow.Function) and function.is_kernel:
-            sizes.of(function, function)
-            pending = function.walk(flow.Call)
-            while pending:
-                call = pending.pop()
-                pending += _inline_call(call, symbols[call.callee])
+            _inline_into(function, sizes)
     remove_dead_symbols(module)
+
+
+def inline_into(function: Operation, symbols: dict[str, Symbol], except_for: Container[str]) -> None:
+    _inline_into(function, _Sizes(symbols, except_for))
+
+
+def _inline_into(function: Operation, sizes: _Sizes) -> None:
+    sizes.of(function, function)
+    pending = function.walk(flow.Call)
+    while pending:
+        if (call := pending.pop()).callee not in sizes.kept:
+            pending += _inline_call(call, sizes.symbols[call.callee])
 
 
 def _inline_call(call: flow.Call, callee: Operation) -> list[flow.Call]:
@@ -41,8 +51,9 @@ def _inline_call(call: flow.Call, callee: Operation) -> list[flow.Call]:
 class _Sizes:
     """Measures what inlining would make, so that too much is refused before any of it is built."""
 
-    def __init__(self, symbols: dict[str, Symbol]) -> None:
+    def __init__(self, symbols: dict[str, Symbol], kept: Container[str]) -> None:
         self.symbols = symbols
+        self.kept = kept  # the functions whose calls stay calls
         self.known: dict[Operation, tuple[int, int] | None] = {}
 
     def of(self, function: Operation, caller: Operation) -> tuple[int, int]:
@@ -53,15 +64,16 @@ class _Sizes:
                 limits = f"{MAX_OPERATIONS:,} operations, nested {MAX_NESTING:,} deep"
                 raise CompileError.at(function.location, f"with its calls inlined, this is past the limit of {limits}")
         if (size := self.known[function]) is None:
-            raise CompileError.at(caller.location, "recursion is not supported")
+            raise CompileError.at(caller.location, "recursion cannot be inlined; run 'lower-recursion' first")
         return size
 
     def region(self, region: Region) -> tuple[int, int]:
         count, depth = 0, 0
         for op in region:
-            parts = (
-                [self.of(self.symbols[op.callee], op)] if isinstance(op, flow.Call) else map(self.region, op.regions)
-            )
+            if isinstance(op, flow.Call) and op.callee not in self.kept:
+                parts = [self.of(self.symbols[op.callee], op)]
+            else:
+                parts = [self.region(inner) for inner in op.regions]
             count += 1
             for inner_count, inner_depth in parts:
                 count, depth = count + inner_count, max(depth, inner_depth)

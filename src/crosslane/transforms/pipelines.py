@@ -10,6 +10,7 @@ from crosslane.transforms.forward_memory import forward_memory
 from crosslane.transforms.hoist_invariants import hoist_invariants
 from crosslane.transforms.infer_address_spaces import infer_address_spaces
 from crosslane.transforms.inline import inline
+from crosslane.transforms.lower_recursion import lower_recursion
 from crosslane.transforms.merge_continues import merge_continues
 from crosslane.transforms.promote_locals import promote_locals
 from crosslane.transforms.remove_dead_code import remove_dead_code
@@ -55,4 +56,4 @@ def clean_up(module: Module) -> None:
 
 
 def optimise(module: Module) -> None:
-    PassManager().run(module, [inline, *AFTER_INLINING])
+    PassManager().run(module, [lower_recursion, inline, *AFTER_INLINING])

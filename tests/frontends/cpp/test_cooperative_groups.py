@@ -106,8 +106,6 @@ def test_ranks_and_partitions(check, rng):
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("cg::this_grid().sync();", "waiting for the whole grid is not supported"),
-        ("cg::sync(cg::this_grid());", "waiting for the whole grid is not supported"),
         ("cg::tiled_partition<64>(cg::this_thread_block());", "more than 32 threads is not supported"),
         ("cg::tiled_partition<3>(cg::this_thread_block());", "power of two"),
     ],

@@ -77,9 +77,6 @@ def test_traps(values, function):
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("*p = (int *)malloc(4);", "device malloc is not supported"),
-        ("free(*p);", "device free is not supported"),
-        ("*p = new int[4];", "device new is not supported"),
         ("**p = tex2D<float4>(cudaTextureObject_t(1), 0.5f, 0.5f).x;", "texture access is not supported"),
         ("surf2Dwrite(1, cudaSurfaceObject_t(1), 0, 0);", "surface access is not supported"),
         ("k<<<1, 1>>>(p);", "launching a kernel from device code is not supported"),

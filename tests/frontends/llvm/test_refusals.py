@@ -6,22 +6,6 @@ from frontends.llvm.support import assert_refused, from_cuda
 from crosslane.frontends.llvm.refusals import source_name
 
 REFUSED = {
-    "'fib' calls itself": """
-        __device__ int fib(int n) {
-            return n < 2 ? n : fib(n - 1) + fib(n - 2);  // HERE
-        }
-        __global__ void k(int* p) { *p = fib(*p); }""",
-    "'even' calls itself by way of 'odd'": """
-        __device__ bool even(int n);
-        __device__ bool odd(int n) { return n && even(n - 1); }  // HERE
-        __device__ bool even(int n) { return !n || odd(n - 1); }
-        __global__ void k(int* p) { *p = even(*p); }""",
-    "through a pointer or a virtual call": """
-        struct Chain {
-            Chain* next;
-            __device__ virtual int length() { return next ? next->length() + 1 : 0; }  // HERE
-        };
-        __global__ void k(int* p) { Chain chain{}; *p = chain.length(); }""",
     "length is not a constant": """
         __global__ void k(int* p) {
             int* row = (int*)__builtin_alloca(*p);  // HERE
@@ -44,10 +28,6 @@ REFUSED = {
         __global__ void k(int* p) {
             asm volatile("" ::: "memory");
             asm("made.up %0;" : "=r"(*p));  // HERE
-        }""",
-    "malloc": """
-        __global__ void k(void** p) {
-            *p = malloc(4);  // HERE
         }""",
     "'Opaque::operator new' is not defined": """
         struct Opaque { __device__ static void* operator new(size_t); };

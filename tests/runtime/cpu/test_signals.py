@@ -95,6 +95,21 @@ def test_ctrl_c_stops_endless_kernels():
     assert (done.stdout.count("stopped True"), done.stdout.endswith("python too\n")) == (2, True), done.stderr
 
 
+def test_ctrl_c_stops_a_kernel_that_waits_for_its_grid_for_ever():
+    done = run_apart("""
+        source = "__global__ void k(volatile long *flag) { for (;; *flag = 1) cooperative_groups::this_grid().sync(); }"
+        kernel = xl.compile("#include <cooperative_groups.h>\\n" + source, language="cuda", device="cpu")["k"]
+        for blocks in [1, 2, 100] * 5:
+            interrupt_when_set(flags := np.zeros(1, np.int64))
+            try:
+                kernel[blocks, 32](flags)
+            except KeyboardInterrupt:
+                print("stopped")
+        print(still_works())
+    """)
+    assert done.stdout == "stopped\n" * 15 + "True\n", done.stderr
+
+
 def test_faults_are_caught_after_faulthandler_and_others_still_crash():
     done = run_apart("""
         import resource

@@ -71,7 +71,7 @@ def _call_indirectly(frame: Frame, callee: Value, call: Call) -> Values:
     program, operands = frame.program, call.operands
     kind = IndirectCall(tuple(value.type for value in operands), call.results, frame.virtual_offsets.get(callee))
     symbol = program.indirect_calls.setdefault(kind, f"xl.indirect_call.{len(program.indirect_calls)}")
-    program.note_call(frame.function.symbol, symbol, frame.blame)
+    program.reach(symbol, frame.blame)
     return frame.builder.op(flow.Call, callee, *operands, types=call.results, callee=symbol).results
 
 
@@ -86,7 +86,7 @@ def call_function(frame: Frame, symbol: str, call: Call) -> Values:
         expected = [type for argument in header.arguments for type in argument.type.scalars]
         if expected != [value.type for value in call.operands] or header.returns.scalars != call.results:
             raise Refusal(f"this call does not match the type of '{program.function_name(symbol)}'")
-        program.note_call(frame.function.symbol, symbol, frame.blame)
+        program.reach(symbol, frame.blame)
         return frame.builder.op(flow.Call, *call.operands, types=call.results, callee=symbol).results
     if symbol.startswith(BRIDGE_PREFIX):
         return _call_bridge(frame, symbol, call)

@@ -68,7 +68,6 @@ def _import(program: Program) -> Module:
                 program.reach(symbol, program.reached_from[chooser])
     for kind, chooser in program.indirect_calls.items():
         build_chooser(program, kind, builder.op(flow.Function, symbol=chooser))
-    program.refuse_recursion()
     program.variables.emit(Builder.at_start(module.body))
     return module
 

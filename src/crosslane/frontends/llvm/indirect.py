@@ -14,8 +14,8 @@ from crosslane.frontends.llvm.variables import function_number
 
 
 def candidates(program: Program, kind: IndirectCall) -> list[str]:
-    """A virtual call can reach only its own slot, which keeps one virtual function's call of another from looking
-    like recursion."""
+    """A virtual call can reach only its own slot, which keeps one virtual function's call of another from being
+    taken for recursion."""
     variables, index = program.variables, program.index
     offset = kind.virtual_offset
     found = []

@@ -1,4 +1,4 @@
-"""What all the functions of one import share, and which of them call which."""
+"""What all the functions of one import share."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from crosslane.core.types import Type
-from crosslane.errors import CompileError, Location
+from crosslane.errors import Location
 from crosslane.frontends.llvm.index import ModuleIndex
 from crosslane.frontends.llvm.metadata import Metadata
 from crosslane.frontends.llvm.refusals import source_name
@@ -31,7 +31,6 @@ class Program:
     kernels: dict[str, int] = field(default_factory=dict)  # with the most threads that each allows, or 0
     pending: deque[str] = field(default_factory=deque)
     reached_from: dict[str, Location] = field(default_factory=dict)  # the user's line that first led to a function
-    calls: dict[str, dict[str, Location]] = field(default_factory=dict)  # by caller, then callee
     indirect_calls: dict[IndirectCall, str] = field(default_factory=dict)
 
     def reach(self, symbol: str, blame: Location) -> None:
@@ -39,31 +38,6 @@ class Program:
             self.reached_from[symbol] = blame
             if symbol in self.index.definitions:
                 self.pending.append(symbol)
-
-    def note_call(self, caller: str, callee: str, blame: Location) -> None:
-        self.calls.setdefault(caller, {}).setdefault(callee, blame)
-        self.reach(callee, blame)
-
-    def refuse_recursion(self) -> None:
-        finished: set[str] = set()
-        for kernel in self.kernels:
-            path = {kernel: iter(self.calls.get(kernel, ()))}
-            while path:
-                caller = next(reversed(path))
-                callee = next((symbol for symbol in path[caller] if symbol not in finished), None)
-                if callee is None:
-                    finished.add(path.popitem()[0])
-                elif callee in path:
-                    cycle = list(path)[list(path).index(callee) :]
-                    raise CompileError.at(self.calls[caller][callee], self._describe_cycle(cycle))
-                else:
-                    path[callee] = iter(self.calls.get(callee, ()))
-
-    def _describe_cycle(self, cycle: list[str]) -> str:
-        names = [f"'{self.function_name(symbol)}'" for symbol in cycle if symbol in self.index.definitions]
-        verb = "calls" if len(names) == len(cycle) else "may, through a pointer or a virtual call, call"
-        through = f" by way of {', '.join(names[1:4])}" if names[1:] else ""
-        return f"recursion is not supported in device code: {names[0]} {verb} itself{through}"
 
     def function_name(self, symbol: str) -> str:
         node = self.metadata.node(self.index.header(symbol).debug)

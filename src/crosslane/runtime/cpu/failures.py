@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from crosslane.abi.cpu import MAX_COOPERATIVE_BLOCKS
 from crosslane.abi.executable import Executable
 from crosslane.errors import DeviceError, LaunchError
 from crosslane.runtime.cpu.library import Outcome, Status
@@ -18,6 +19,7 @@ _FAULTS = {
     Status.STACK_OVERFLOW: "stack overflow: its local variables are too large",
     Status.TRAP: "it reached a trap, or $CROSSLANE_CPU names a processor with instructions that this one lacks",
     Status.ARITHMETIC_FAULT: "it raised an arithmetic exception",
+    Status.INVALID_FREE: "it freed the address {address:#x}, which is free already or did not come from malloc or new",
 }
 
 
@@ -34,6 +36,9 @@ class Failures(NamedTuple):
             return KeyboardInterrupt()
         if status == Status.OUT_OF_MEMORY:
             return DeviceError(f"cpu is out of memory for the shared and local variables of kernel '{self.name}'")
+        if status == Status.TOO_MANY_COOPERATIVE_BLOCKS:
+            limit = f"{MAX_COOPERATIVE_BLOCKS} blocks"
+            return LaunchError(f"kernel '{self.name}' waits for its grid, so it may have at most {limit}")
         if status == Status.FAILED:
             message = self.locate(outcome.message.decode(errors="replace"))
             place = tuple(outcome.block_then_thread)

@@ -32,6 +32,8 @@ class Status(IntEnum):
     STACK_OVERFLOW = auto()
     TRAP = auto()
     ARITHMETIC_FAULT = auto()
+    TOO_MANY_COOPERATIVE_BLOCKS = auto()
+    INVALID_FREE = auto()
 
 
 class RuleKind(IntEnum):
@@ -47,10 +49,11 @@ class Descriptor(ctypes.Structure):
         ("grid", c_uint32 * 3),
         ("dynamic_shared_bytes", c_uint32),
         ("variables", POINTER(c_void_p)),
-        ("services", c_void_p * 3),
+        ("services", c_void_p * 7),
         ("entry", c_void_p),
         ("scratch_bytes", c_uint64),
         ("threads", c_uint32),
+        ("cooperation", c_uint32),
     )
 
 
@@ -92,7 +95,7 @@ _KNOWN_OBJECTS = (None, bool, int, float, np.ndarray, CpuArray, "host")
 
 def descriptor_for(executable: Executable, threads: int) -> Descriptor:
     """Without what depends on where it is loaded, or on the launch."""
-    return Descriptor(scratch_bytes=executable.scratch_bytes, threads=threads)
+    return Descriptor(scratch_bytes=executable.scratch_bytes, threads=threads, cooperation=executable.cooperation)
 
 
 def build(architecture: str) -> bytes:

@@ -29,7 +29,10 @@ def compile_kernel(module: Module, symbol: str, shape: LaunchShape, machine: str
         code = llvm.object_code(text, machine_named(machine).processor)
     except RuntimeError as failure:
         raise internal_error("emit", failure, module) from failure
-    return Executable(zig.link_shared(code), symbol, tuple(emitter.variables), shared_bytes, emitter.scratch_bytes)
+    variables = tuple(emitter.variables)
+    return Executable(
+        zig.link_shared(code), symbol, variables, shared_bytes, emitter.scratch_bytes, emitter.cooperation
+    )
 
 
 def emit_llvm(module: Module, symbol: str, shape: LaunchShape, machine: str | None = None) -> str:

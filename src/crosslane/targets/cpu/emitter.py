@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from crosslane.abi.cpu import Context
 from crosslane.abi.encoding import decode
+from crosslane.abi.executable import Cooperation
 from crosslane.abi.interface import Signature
 from crosslane.abi.layout import Pointer, Scalar
 from crosslane.core.ir import Module, Operation, Value
@@ -36,6 +37,7 @@ class CpuEmitter(Emitter):
         self.unit = unit
         self.symbols = module.symbols()
         self.kernel, *self.parts = [op for op in module.body if isinstance(op, flow.Function)]
+        self.cooperation = Cooperation.INDEPENDENT
         self.variables: list[str] = []
         self.addresses: dict[str, str] = {}
         self.constants: list[str] = []
@@ -164,6 +166,24 @@ class CpuEmitter(Emitter):
     @emits(gpu.Clock)
     def clock(self, op: Operation) -> str:
         return self.add(f"call i64 {self.context('ptr', Context.CLOCK)}()")
+
+    @emits(gpu.GridBarrier)
+    def wait_for_grid(self, op: Operation) -> None:
+        self.cooperation = Cooperation.COOPERATIVE
+        self.add_void(f"call void {self.context('ptr', Context.WAIT_FOR_GRID)}()")
+
+    @emits(gpu.GiveWay)
+    def give_way(self, op: Operation) -> None:
+        self.cooperation = self.cooperation or Cooperation.COOPERATIVE_IF_FEW
+        self.add_void(f"call void {self.context('ptr', Context.GIVE_WAY)}()")
+
+    @emits(memory.Allocate)
+    def allocate(self, op: Operation) -> str:
+        return self.add(f"call ptr {self.context('ptr', Context.ALLOCATE)}({self.typed(op.operands[0])})")
+
+    @emits(memory.Free)
+    def free(self, op: Operation) -> None:
+        self.add_void(f"call void {self.context('ptr', Context.FREE)}({self.typed(op.operands[0])})")
 
     @emits(gpu.Print)
     def print(self, op: Operation) -> str:

@@ -22,6 +22,7 @@ from crosslane.transforms.inline import inline
 from crosslane.transforms.insert_prefetches import insert_prefetches
 from crosslane.transforms.interleave_grid_loops import interleave_grid_loops
 from crosslane.transforms.locate_traps import locate_traps
+from crosslane.transforms.lower_recursion import lower_recursion
 from crosslane.transforms.lower_switches import lower_switches
 from crosslane.transforms.lower_warp_operations import lower_warp_operations
 from crosslane.transforms.merge_continues import merge_continues
@@ -39,6 +40,7 @@ from crosslane.transforms.widen import VectorUnit, widen
 
 def passes_for(shape: LaunchShape, unit: VectorUnit) -> list[Pass]:
     return [
+        lower_recursion,
         inline,
         partial(specialise, shape=shape),
         lower_switches,

@@ -6,6 +6,7 @@ barrier meets exactly the threads that are active at it.
 
 Invariants, afterwards
 - Values outside the regions are the same for the whole block, and so is the memory of a local there.
+- The only barriers left are those for the grid, outside the regions.
 - A value that lives across a barrier is kept once if uniform, recomputed if cheap, and else saved for each thread.
 """
 

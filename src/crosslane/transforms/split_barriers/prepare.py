@@ -76,7 +76,7 @@ def _cut_off(branch: flow.If, barriers: tuple[Operation, Operation]) -> gpu.Barr
                     Builder.after(op).store(kept, value)
                     value.replace_in(later, Builder.before(barrier).load(kept, value.type))
         barrier.erase()
-    return b.op(gpu.Barrier)
+    return b.op(gpu.GridBarrier if any(isinstance(op, gpu.GridBarrier) for op in barriers) else gpu.Barrier)
 
 
 def straighten_varying_branches(module: Module, function: flow.Function) -> None:

@@ -66,7 +66,9 @@ class Splitter:
         """`frame` is the nearest construct at whose end waiting threads may go on."""
         run: list[Operation] = []
         for op in region:
-            if isinstance(op, gpu.Barrier):
+            if isinstance(op, gpu.GridBarrier):  # a block with no active thread must not count as having arrived
+                self.make_region(run, op, frame)
+            elif isinstance(op, gpu.Barrier):
                 self.make_region(run, op)
                 op.erase()
             elif op in self.skeleton:

@@ -56,6 +56,7 @@ class _Resumable:
             b.insert(each.detach())
             with b.when(b.invert(b.load(self.unfinished, BOOL))):
                 b.exit(rounds)
+            b.op(gpu.GiveWay)
             b.continue_(rounds)
         for exit in each.exits:
             b = Builder.before(exit)

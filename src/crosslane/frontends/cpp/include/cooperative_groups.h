@@ -39,8 +39,12 @@ class grid_group {
     typedef unsigned long long __count;
 
   public:
-    static __device__ void sync() __XL_REFUSED("waiting for the whole grid");
-    static __device__ bool is_valid() { return false; }  // whether it can be waited for
+    struct arrival_token {};
+
+    static __device__ void sync() __XL_IS("gpu.grid_barrier");
+    static __device__ arrival_token barrier_arrive() { return {}; }
+    static __device__ void barrier_wait(arrival_token &&) { sync(); }
+    static __device__ bool is_valid() { return true; }
     static __device__ __count num_blocks() { return __count(gridDim.x) * gridDim.y * gridDim.z; }
     static __device__ __count block_rank() {
         return (__count(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;

@@ -9,14 +9,24 @@
 
 #define OWN_CACHE_LINE _Alignas(128)
 
+struct scratch {
+    char *memory;
+    size_t size;
+};
+
 // A launch in progress. It lives in its caller's runner, which is never freed, so any thread may look at it.
 struct job {
     struct xl_launch launch;
     const void *arguments;
     uint64_t blocks;
+    bool is_cooperative;
+    struct fibre *fibres;     // one for each block of a cooperative launch
+    uint64_t round;           // an ordinary launch has only one
+    bool barrier_is_open;     // the blocks that wait for the grid go on in this round
     _Atomic uint32_t status;  // anything but XL_DONE stops the job
     _Atomic uint32_t crew;    // see pool.c
     OWN_CACHE_LINE _Atomic uint64_t next_block;
+    atomic_bool some_spin, some_wait;  // how this round has left its blocks
     OWN_CACHE_LINE _Atomic(struct segment *) segments;
     _Atomic uint64_t printed_bytes, dropped_prints;
     struct xl_outcome outcome;
@@ -27,13 +37,15 @@ struct runner {
     struct runner *next;
     _Atomic long thread;  // 0 while no thread has this runner
     OWN_CACHE_LINE _Atomic(struct job *) running;
-    volatile bool shielded;  // in the C library, which must not be left by a jump
+    volatile bool shielded;  // in the pool or the C library, which must not be left by a jump
     sigjmp_buf escape;
     uintptr_t stack_top;
     char *signal_stack;
-    char *scratch;
-    size_t scratch_size;
-    uint64_t first_block;     // of the chunk being run
+    struct scratch scratch;
+    const struct scratch *scratch_in_use;  // its own, or the fibre's
+    struct fibre *fibre;
+    void *own_stack_pointer;  // while it runs a fibre
+    uint64_t first_block;     // of the chunk being run, counting on through the rounds
     struct segment *segment;  // what that chunk has printed
     struct job job;
 };
@@ -43,8 +55,20 @@ extern _Atomic(struct runner *) all_runners;
 struct runner *current_runner(void);
 struct runner *become_runner(void);
 void forget_other_threads(void);
-bool reserve_scratch(struct runner *, size_t size);
-bool is_near_scratch(const struct runner *, uintptr_t address);
+bool reserve_scratch(struct scratch *, size_t size, bool touch_all);
+bool is_near_scratch(const struct scratch *, uintptr_t address);
+
+// cooperative.c
+bool prepare_fibres(struct job *);
+void resume_blocks(struct runner *, struct job *, uint64_t first, uint64_t end);
+bool needs_another_round(struct job *);
+void wait_for_grid(void);
+void give_way(void);
+
+// heap.c
+void *heap_allocate(uint64_t size);
+void heap_free(void *);
+void unlock_heap(void);
 
 // signals.c
 void claim_signals(void);
@@ -64,6 +88,10 @@ int wake(_Atomic uint32_t *word, int count);                     // returns how 
 void after_fork_in_child(void (*)(void));
 char *map_guarded(size_t size, size_t guard);
 void unmap_guarded(char *memory, size_t size, size_t guard);
+char *map_sparse(size_t size);  // of which little may ever be used
+void discard_pages(char *memory, size_t size);
+void *prepare_stack(char *top, void (*start)(void));  // gives a stack pointer; `start` must not return
+void switch_stacks(void **save, void *stack_pointer);
 uint64_t nanoseconds(void);
 void relax(void);
 uint64_t enter_default_float_mode(void);

@@ -8,11 +8,24 @@ struct xl_context {
     uint32_t grid[3];
     uint32_t dynamic_shared_bytes;
     void **variables;
-    // The runtime fills in these three.
+    // The runtime fills in the rest.
     int (*print)(const struct xl_context *, const char *format, const uint64_t *values, uint32_t count);
     void (*fail)(const struct xl_context *, const char *message, const uint32_t block_then_thread[6]);
     uint64_t (*clock)(void);
+    void (*wait_for_grid)(void);
+    void (*give_way)(void);
+    void *(*allocate)(uint64_t size);
+    void (*free)(void *);
 };
+
+// Whether all blocks are alive at once, so that they may wait for each other.
+enum xl_cooperation {
+    XL_INDEPENDENT,
+    XL_COOPERATIVE,
+    XL_COOPERATIVE_IF_FEW,  // for a kernel that spins, and may be making a barrier of its own
+};
+
+enum { XL_MAX_COOPERATIVE_BLOCKS = 4096, XL_FEW_BLOCKS = 256 };
 
 // Never changed by a launch, so that many threads may launch one descriptor at once.
 struct xl_launch {
@@ -20,6 +33,7 @@ struct xl_launch {
     void (*entry)(const void *arguments, const struct xl_context *, void *scratch, uint64_t first, uint64_t end);
     uint64_t scratch_bytes;  // with the dynamic shared memory
     uint32_t threads;        // the caller is one of them
+    uint32_t cooperation;    // an `enum xl_cooperation`
 };
 
 enum xl_status {
@@ -36,6 +50,8 @@ enum xl_status {
     XL_STACK_OVERFLOW,
     XL_TRAP,
     XL_ARITHMETIC_FAULT,
+    XL_TOO_MANY_COOPERATIVE_BLOCKS,  // nothing ran
+    XL_INVALID_FREE,
 };
 
 struct xl_outcome {

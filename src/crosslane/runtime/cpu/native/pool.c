@@ -32,9 +32,12 @@ static void run_chunks(struct runner *self, struct job *job) {
     while (first < job->blocks && job->status == XL_DONE) {
         uint64_t end = first + (job->blocks - first + parts - 1) / parts;
         if (!atomic_compare_exchange_weak(&job->next_block, &first, end)) continue;
-        self->first_block = first;
+        self->first_block = job->round * job->blocks + first;
         self->segment = NULL;
-        job->launch.entry(job->arguments, &job->launch.context, self->scratch, first, end);
+        if (job->is_cooperative)
+            resume_blocks(self, job, first, end);
+        else
+            job->launch.entry(job->arguments, &job->launch.context, self->scratch.memory, first, end);
         first = end;
     }
 }
@@ -42,11 +45,14 @@ static void run_chunks(struct runner *self, struct job *job) {
 static void take_part(struct runner *self, struct job *job) {
     uint64_t float_mode = enter_default_float_mode();
     self->stack_top = (uintptr_t)__builtin_frame_address(0);
+    self->scratch_in_use = &self->scratch;
+    self->fibre = NULL;
     if (!sigsetjmp(self->escape, 0)) {  // saving the signal mask would cost a system call
+        self->shielded = false;
         self->running = job;
         run_chunks(self, job);
     }
-    self->running = NULL;
+    self->shielded = true;
     restore_float_mode(float_mode);
 }
 
@@ -70,8 +76,9 @@ static void help_with(struct runner *self, struct job *job) {
     do {
         if (!(crew & OPEN)) return;
     } while (!atomic_compare_exchange_weak(&job->crew, &crew, crew + 1));
-    if ((crew & JOINED) + 1 < job->launch.threads && reserve_scratch(self, job->launch.scratch_bytes))
+    if ((crew & JOINED) + 1 < job->launch.threads && reserve_scratch(&self->scratch, job->launch.scratch_bytes, true))
         take_part(self, job);
+    self->running = NULL;
     if (atomic_fetch_sub(&job->crew, 1) == (CALLER_ASLEEP | 1)) wake(&job->crew, 1);
 }
 
@@ -133,15 +140,29 @@ static void fail(const struct xl_context *context, const char *message, const ui
 
 static void reset_pool(void) {
     forget_other_threads();
+    unlock_heap();
     workers = 0;
     sleepers = 0;
 }
 
 __attribute__((constructor)) static void watch_for_forks(void) { after_fork_in_child(reset_pool); }
 
+// The caller stays `running` between rounds, though shielded, so that Ctrl-C finds the job.
+static void run_rounds(struct runner *self, struct job *job) {
+    uint32_t threads = job->blocks < job->launch.threads ? job->blocks : job->launch.threads;
+    for (job->round = 0;; job->round++) {
+        atomic_store_explicit(&job->next_block, 0, memory_order_relaxed);
+        if (threads > 1) open_job(job, threads - 1);
+        take_part(self, job);
+        if (threads > 1) close_job(job);
+        if (!job->is_cooperative || job->status != XL_DONE || !needs_another_round(job)) break;
+    }
+    self->running = NULL;
+}
+
 enum xl_status xl_launch(const struct xl_launch *launch, const void *arguments) {
     struct runner *self = become_runner();
-    if (!self || !reserve_scratch(self, launch->scratch_bytes)) return XL_OUT_OF_MEMORY;
+    if (!self || !reserve_scratch(&self->scratch, launch->scratch_bytes, true)) return XL_OUT_OF_MEMORY;
     claim_signals();
 
     struct job *job = &self->job;
@@ -150,15 +171,22 @@ enum xl_status xl_launch(const struct xl_launch *launch, const void *arguments) 
     job->launch.context.print = print;
     job->launch.context.fail = fail;
     job->launch.context.clock = nanoseconds;
+    job->launch.context.wait_for_grid = wait_for_grid;
+    job->launch.context.give_way = give_way;
+    job->launch.context.allocate = heap_allocate;
+    job->launch.context.free = heap_free;
     job->arguments = arguments;
     job->blocks = (uint64_t)grid[0] * grid[1] * grid[2];
-    atomic_store_explicit(&job->next_block, 0, memory_order_relaxed);
+    job->is_cooperative = launch->cooperation == XL_COOPERATIVE ||
+                          (launch->cooperation == XL_COOPERATIVE_IF_FEW && job->blocks <= XL_FEW_BLOCKS);
     atomic_store_explicit(&job->status, XL_DONE, memory_order_relaxed);
 
-    uint32_t threads = job->blocks < launch->threads ? job->blocks : launch->threads;
-    if (threads > 1) open_job(job, threads - 1);
-    take_part(self, job);
-    if (threads > 1) close_job(job);
+    if (job->is_cooperative && job->blocks > XL_MAX_COOPERATIVE_BLOCKS)
+        job->status = XL_TOO_MANY_COOPERATIVE_BLOCKS;
+    else if (job->is_cooperative && !prepare_fibres(job))
+        job->status = XL_OUT_OF_MEMORY;
+    else
+        run_rounds(self, job);
 
     collect_output(job);
     bool printed = job->outcome.output_size || job->outcome.dropped_prints;

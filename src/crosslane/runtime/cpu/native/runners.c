@@ -64,21 +64,21 @@ void forget_other_threads(void) {
     }
 }
 
-bool reserve_scratch(struct runner *runner, size_t size) {
-    if (runner->scratch && size <= runner->scratch_size) return true;
-    size = (size + PAGE - 1) / PAGE * PAGE;
-    char *memory = map_guarded(size + 2 * SLACK, GUARD);
+// A masked access that grazes a page that was never written takes a microcode assist, every time. Where there are too
+// many scratches to touch all their slack, the nearest pages must do.
+bool reserve_scratch(struct scratch *scratch, size_t size, bool touch_all) {
+    if (scratch->memory && size <= scratch->size) return true;
+    size_t rounded = (size + PAGE - 1) / PAGE * PAGE;
+    char *memory = map_guarded(rounded + 2 * SLACK, GUARD);
     if (!memory) return false;
-    // A masked access that grazes a page that was never written takes a microcode assist, every time.
-    for (size_t at = 0; at < size + 2 * SLACK; at += SMALL_PAGE) memory[at] = 0;
-    char *old = runner->scratch;
-    size_t old_size = runner->scratch_size;
-    runner->scratch = memory + SLACK;
-    runner->scratch_size = size;
-    if (old) unmap_guarded(old - SLACK, old_size + 2 * SLACK, GUARD);
+    for (size_t at = 0; touch_all && at < rounded + 2 * SLACK; at += SMALL_PAGE) memory[at] = 0;
+    memory[SLACK] = memory[SLACK + size] = 0;
+    struct scratch old = *scratch;
+    *scratch = (struct scratch){memory + SLACK, rounded};
+    if (old.memory) unmap_guarded(old.memory - SLACK, old.size + 2 * SLACK, GUARD);
     return true;
 }
 
-bool is_near_scratch(const struct runner *runner, uintptr_t address) {
-    return address - ((uintptr_t)runner->scratch - SLACK - GUARD) < runner->scratch_size + 2 * (SLACK + GUARD);
+bool is_near_scratch(const struct scratch *scratch, uintptr_t address) {
+    return address - ((uintptr_t)scratch->memory - SLACK - GUARD) < scratch->size + 2 * (SLACK + GUARD);
 }

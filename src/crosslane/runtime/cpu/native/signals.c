@@ -89,7 +89,7 @@ static enum xl_status classify(const struct runner *self, const siginfo_t *info,
     if (address < NULL_REGION) return XL_NULL_ADDRESS;
     if (address < self->stack_top && address + BELOW_STACK_POINTER >= stack_pointer_of(context))
         return XL_STACK_OVERFLOW;
-    if (is_near_scratch(self, address)) return XL_OUTSIDE_SCRATCH;
+    if (is_near_scratch(self->scratch_in_use, address)) return XL_OUTSIDE_SCRATCH;
     return info->si_code == SEGV_ACCERR ? XL_PROTECTED_ADDRESS : XL_UNMAPPED_ADDRESS;
 }
 

@@ -3,8 +3,8 @@
 
 extern "C" {
 __device__ int printf(const char *format, ...);
-__device__ void *malloc(__SIZE_TYPE__) noexcept __XL_REFUSED("device malloc");
-__device__ void free(void *) noexcept __XL_REFUSED("device free");
+__device__ void *malloc(__SIZE_TYPE__) noexcept __XL_IS("memory.allocate");
+__device__ void free(void *) noexcept __XL_IS("memory.free");
 }
 
 [[noreturn]] __device__ void __assert_fail(const char *, const char *, unsigned, const char *) __XL_IS("assert");
