@@ -16,27 +16,21 @@ enum xl_result {
     XL_BAD_CODE,        // the device code cannot be compiled or loaded; the driver has said why
     XL_TOO_MUCH_SHARED,
     XL_TOO_MANY_BLOCKS,  // for a cooperative launch
-    // How a kernel failed. The next wait, and only that one, gives these, and the driver then says where it happened.
+    // How a kernel failed. The next wait, and only that one, gives these. The driver has said where it happened.
     XL_ILLEGAL_ADDRESS,
     XL_MISALIGNED_ADDRESS,
     XL_ASSERTION_FAILED,
     XL_KERNEL_FAILED,
 };
 
-// The device code of one source file. `managed_count` records follow this header, and then what only a driver reads.
+// The device code of one source file. What follows this header is for a driver alone.
 struct xl_image {
     char magic[8];  // "XLIMAGE"
     uint32_t version;
     uint32_t flags;
     uint64_t size;  // of all of it
-    uint64_t managed_count;
 };
 enum { XL_IMAGE_RELOCATABLE = 1, XL_IMAGE_HIP = 2 };
-
-// A __managed__ variable. Its symbol, with a final zero, and its first `initial_size` bytes follow, each padded to 8.
-struct xl_managed_record {
-    uint64_t symbol_size, initial_size;
-};
 
 // Host memory that device code must see as one of an image's variables.
 struct xl_binding {
@@ -119,6 +113,7 @@ struct xl_driver {
     enum xl_result (*seconds_between)(struct xl_marker *first, struct xl_marker *second, double *);
 };
 
-// A program starts `python -P -m crosslane serve` with a socket as its standard input. That answers with eight bytes of
-// length and then a shared object which exports this, or with a length of 0 after saying on standard error why not.
+// A program starts `python -P -m crosslane serve` with one socket as its standard input and error. Unless that fails and
+// says why, there come this mark, eight bytes of length, and a shared object that exports `xl_open_driver`.
+#define XL_DRIVER_MARK "\177driver\n"
 typedef const struct xl_driver *xl_open_driver_function(int socket);

@@ -1,4 +1,5 @@
-"""The `crosslane` command. Each subcommand is a module with `add_arguments(parser)` and `run(arguments)`.
+"""The `crosslane` command. Each subcommand is a module with `add_arguments(parser)` and `run(arguments)`, or with
+`run_words(words)` if it takes a compiler's flags.
 
 The exit status is 0 when done, 1 when the input was refused, and 2 for wrong usage. No failure shows a traceback,
 and an output file is written whole or not at all.
@@ -13,25 +14,26 @@ import sys
 from collections.abc import Sequence
 
 from crosslane import __version__
-from crosslane.cli import compile, devices, opt
+from crosslane.cli import cc, compile, devices, opt, run, serve
+from crosslane.compilers.programs.flags import FlagError
 from crosslane.errors import CompileError, Error
 
 _COMMANDS = {"devices": devices, "compile": compile, "opt": opt}
+_WITH_OWN_FLAGS = {"run": run, "cc": cc, "serve": serve}
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="crosslane", description="Run GPU code on the machine you have.")
-    parser.add_argument("--version", action="version", version=f"crosslane {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True)
-    for name, command in _COMMANDS.items():
-        command.add_arguments(commands.add_parser(name, help=command.__doc__, description=command.__doc__))
-    arguments = parser.parse_args(words)
+    words = sys.argv[1:] if words is None else words
     try:
-        _COMMANDS[arguments.command].run(arguments)
+        if words and words[0] in _WITH_OWN_FLAGS:
+            _WITH_OWN_FLAGS[words[0]].run_words(words[1:])
+        else:
+            _parse_and_run(words)
         sys.stdout.flush()
         return 0
-    except argparse.ArgumentError as error:
-        commands.choices[arguments.command].error(str(error))
+    except (FlagError, argparse.ArgumentError) as error:
+        print(f"crosslane {words[0]}: error: {error}", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except BrokenPipeError:
@@ -47,3 +49,22 @@ def main(words: Sequence[str] | None = None) -> int:
         hint = "PYTHONDEVMODE=1 shows the traceback"
         print(f"crosslane: error: a bug in crosslane ({type(error).__name__}: {error}); {hint}", file=sys.stderr)
     return 1
+
+
+def main_cc() -> int:
+    return main(["cc", *sys.argv[1:]])
+
+
+def _parse_and_run(words: Sequence[str]) -> None:
+    parser = argparse.ArgumentParser(prog="crosslane", description="Run GPU code on the machine you have.")
+    parser.add_argument("--version", action="version", version=f"crosslane {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name in ("run", "cc"):
+        commands.add_parser(name, help=_WITH_OWN_FLAGS[name].__doc__)
+    for name, command in _COMMANDS.items():
+        command.add_arguments(commands.add_parser(name, help=command.__doc__, description=command.__doc__))
+    arguments = parser.parse_args(words)
+    try:
+        _COMMANDS[arguments.command].run(arguments)
+    except argparse.ArgumentError as error:
+        commands.choices[arguments.command].error(str(error))

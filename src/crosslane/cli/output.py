@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from crosslane.errors import Error
-from crosslane.toolchain.cache import write_file
+from crosslane.toolchain import cache
 
 
 def add_output_option(parser: argparse.ArgumentParser) -> None:
@@ -18,11 +18,15 @@ def write_output(destination: str, text: str) -> None:
     if destination == "-":
         sys.stdout.write(text)
         return
-    path, data = Path(destination), text.encode(errors="surrogateescape")
+    write_file(destination, text.encode(errors="surrogateescape"))
+
+
+def write_file(destination: str, data: bytes, is_executable: bool = False) -> None:
+    path = Path(destination)
     try:
         if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
             path.write_bytes(data)
         else:
-            write_file(path.resolve(), data)
+            cache.write_file(path.resolve(), data, 0o777 if is_executable else 0o666)
     except OSError as error:
         raise Error(f"cannot write {destination}: {error.strerror}") from None

@@ -43,6 +43,9 @@ class Snapshot(NamedTuple):
     key: str
 
 
+NOTHING = Snapshot([], "")
+
+
 def snapshot(request: Request, places: list[Place]) -> Snapshot:
     return Snapshot(places, cache.key(repr(places), *(_content(request, place) for place in places)))
 

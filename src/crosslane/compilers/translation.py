@@ -33,7 +33,7 @@ class Unit:
     interface: Interface
     instances: dict[str, str]  # the symbol of each requested name
     text: bytes
-    included: includes.Snapshot
+    included: includes.Snapshot = includes.NOTHING
     parsed: Module | None = None
 
     def module(self) -> Module:
@@ -65,6 +65,16 @@ def translate(request: Request, instances: tuple[str, ...] = ()) -> Unit:
     return unit
 
 
+def unit_of(module: Module) -> Unit:
+    """From what a front end made."""
+    from crosslane.core.printer import print_module
+    from crosslane.dialects.interface import interface_of
+    from crosslane.transforms.pipelines import clean_up
+
+    clean_up(module)
+    return Unit(interface_of(module), {}, print_module(module).encode(), parsed=module)
+
+
 def rename_files(module: Module, rename: Callable[[str], str]) -> None:
     operations = module.walk()
     names = {file: rename(file) for file in {op.location.file for op in operations}}
@@ -74,10 +84,7 @@ def rename_files(module: Module, rename: Callable[[str], str]) -> None:
 
 
 def _translate_afresh(request: Request, instances: tuple[str, ...]) -> tuple[Unit, tuple[Path, ...]]:
-    from crosslane.core.printer import print_module
-    from crosslane.dialects.interface import interface_of
     from crosslane.frontends.source import Options, Source
-    from crosslane.transforms.pipelines import clean_up
 
     # A temporary folder may be gone by the time that a template is instantiated.
     directory = request.directory if request.directory and request.directory.is_dir() else None
@@ -91,10 +98,14 @@ def _translate_afresh(request: Request, instances: tuple[str, ...]) -> tuple[Uni
     )
     with request.reporting():
         translation: Translation = registry.languages[request.language](source, options)
-        module = translation.module
-        clean_up(module)
-    if portable := {os.path.abspath(path): request.portable_name(path) for path in translation.dependencies}:
-        rename_files(module, lambda file: file if file == source.name else portable.get(os.path.abspath(file), file))
-    included = includes.snapshot(request, includes.places_to_watch(request, translation.dependencies))
-    unit = Unit(interface_of(module), dict(translation.instances), print_module(module).encode(), included, module)
+        portable = {os.path.abspath(path): request.portable_name(path) for path in translation.dependencies}
+
+        def renamed(file: str) -> str:
+            return file if file == source.name else portable.get(os.path.abspath(file), file)
+
+        if portable:
+            rename_files(translation.module, renamed)
+        unit = unit_of(translation.module)
+    unit.instances = dict(translation.instances)
+    unit.included = includes.snapshot(request, includes.places_to_watch(request, translation.dependencies))
     return unit, translation.dependencies

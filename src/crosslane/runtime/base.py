@@ -6,7 +6,7 @@ import math
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -16,6 +16,9 @@ from crosslane.abi.interface import Signature
 from crosslane.errors import DeviceError
 from crosslane.runtime.arrays import Array, Memory, to_numpy
 from crosslane.runtime.geometry import Geometry, Limits
+
+if TYPE_CHECKING:
+    from crosslane.runtime.serving import Channel, DeviceCode
 
 
 class Stream(ABC):
@@ -112,6 +115,10 @@ class Device(ABC):
     @abstractmethod
     def event(self) -> Event:
         """A new event, not yet recorded."""
+
+    def serve(self, channel: Channel, load: Callable[[Sequence[bytes]], DeviceCode]) -> None:
+        """Give a whole program its driver, and answer that until the program ends. `load` takes its images."""
+        raise DeviceError(f"{self.name} cannot run whole programs")
 
     def empty(self, shape: int | Iterable[int], dtype: DTypeLike = np.float32) -> Array:
         return self._new_array(shape, dtype, zeroed=False)

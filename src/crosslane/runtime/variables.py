@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 
 import numpy as np
 
@@ -13,6 +13,17 @@ from crosslane.errors import DeviceError
 from crosslane.runtime.arrays import Array
 from crosslane.runtime.base import Device
 from crosslane.runtime.dtypes import dtype_of
+
+
+def initial_bytes(variable: Variable, address_of: Callable[[str], int]) -> bytearray:
+    """The rest is zero."""
+    content = bytearray(variable.initial)
+    for relocation in variable.relocations:
+        end = relocation.offset + POINTER_SIZE
+        content = content.ljust(end, b"\0")
+        address = address_of(relocation.symbol) + relocation.addend
+        content[relocation.offset : end] = address.to_bytes(POINTER_SIZE, "little")
+    return content
 
 
 class Variables:
@@ -32,12 +43,8 @@ class Variables:
             if key not in self._arrays:
                 array = self._arrays[key] = self._allocate(variable)  # before its initial value, which may point at it
                 if variable.initial or variable.relocations:
-                    content = bytearray(variable.initial.ljust(array.nbytes, b"\0")[: array.nbytes])
-                    for relocation in variable.relocations:
-                        address = self.array(relocation.symbol, declared).address + relocation.addend
-                        end = relocation.offset + POINTER_SIZE
-                        content[relocation.offset : end] = address.to_bytes(POINTER_SIZE, "little")
-                    array.copy_from(np.ndarray(array.shape, array.dtype, content))
+                    content = initial_bytes(variable, lambda target: self.array(target, declared).address)
+                    array.copy_from(np.ndarray(array.shape, array.dtype, content.ljust(array.nbytes, b"\0")))
             return self._arrays[key]
 
     def _allocate(self, variable: Variable) -> Array:

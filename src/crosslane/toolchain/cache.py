@@ -124,10 +124,11 @@ def _write_atomically(path: Path, data: bytes) -> None:
     write_file(path, data)
 
 
-def write_file(path: Path, data: bytes) -> None:
+def write_file(path: Path, data: bytes, mode: int = 0o666) -> None:
     """Readers of `path` see its old content or all of the new."""
     partial = path.with_name(f".{os.urandom(8).hex()}.partial")
     try:
+        partial.touch(mode)
         partial.write_bytes(data)
         partial.replace(path)
     except BaseException:

@@ -1,7 +1,7 @@
-"""The device pass of the bundled Clang: CUDA-flavoured C++ in, LLVM IR text out, before any LLVM pass has run.
+"""The bundled Clang: CUDA-flavoured C++ in, LLVM IR text out, before any LLVM pass has run.
 
-The compiler proper (`-cc1`) is called without its driver, so nothing that is installed on the machine or set in the
-environment has a say. The host side is x86-64 Linux everywhere, which keeps the IR the same on every machine.
+A source has a device pass and, in a whole program, a host pass. The compiler proper (`-cc1`) is called without its
+driver, so nothing that is installed on the machine or set in the environment has a say.
 """
 
 from __future__ import annotations
@@ -10,50 +10,46 @@ import contextlib
 import json
 import os
 import re
+import shlex
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
+from subprocess import CompletedProcess
 
-from crosslane.errors import Diagnostic, InternalError
+from crosslane.errors import Diagnostic, Error, InternalError
 from crosslane.toolchain import zig
+from crosslane.toolchain.system import System
 
 MAIN_FILE = "<stdin>"  # what diagnostics and debug information call the text that is compiled
 
-_TARGET = """
-    -triple nvptx64-nvidia-cuda -target-cpu sm_80 -target-feature +ptx80 -target-sdk-version=12.0
-    -aux-triple x86_64-unknown-linux-gnu -aux-target-cpu x86-64 -fcuda-is-device
-"""
-_LANGUAGE = """
+_LANGUAGE = "-target-sdk-version=12.0 -fno-strict-return -fno-finite-loops -nostdsysteminc -nobuiltininc"
+_DEVICE = """
+    -triple nvptx64-nvidia-cuda -target-cpu sm_80 -target-feature +ptx80 -fcuda-is-device -ffp-contract=fast
     -fgnuc-version=4.2.1 -fcxx-exceptions -fexceptions -fno-threadsafe-statics -fcuda-allow-variadic-functions
-    -ffp-contract=fast -fno-strict-return -fno-finite-loops -nostdsysteminc -nobuiltininc
 """
 # -O0 would inline, and -O1 would mark loops as not to be unrolled. Lifetime markers route loop exits through a switch.
-_CODE = """
-    -O2 -disable-llvm-passes -disable-lifetime-markers -disable-llvm-verifier -disable-free -relaxed-aliasing
-    -no-enable-noundef-analysis -debug-info-kind=standalone -dwarf-version=2 -fdebug-compilation-dir=.
+_DEVICE_CODE = """
+    -O2 -disable-lifetime-markers -debug-info-kind=standalone -dwarf-version=2 -fdebug-compilation-dir=.
 """
+_CODE = "-disable-llvm-passes -disable-llvm-verifier -disable-free -relaxed-aliasing -no-enable-noundef-analysis"
+# With each function in a section of its own, the linker drops one that is never called, and whatever it lacks.
+_HOST_DRIVER = "--no-default-config -nostdinc -fPIC -ffunction-sections -fdata-sections -fno-addrsig -w"
+# The image is a stand-in, which only makes Clang register the kernels.
+_HOST = f"-aux-triple nvptx64-nvidia-cuda -fcuda-allow-variadic-functions -fcuda-include-gpubinary {os.devnull}"
+# The host's settings that change a layout or a meaning, which the device pass must share.
+_SHARED = re.compile(
+    r"-f(short-enums|no-signed-char|wchar-type=.*|no-signed-wchar|pack-struct.*|wrapv|ms-extensions|no-char8_t|char8_t"
+    r"|no-access-control|no-operator-names|template-depth=.*|constexpr-.*|bracket-depth=.*)"
+)
 # Without time stamps, a header is still good after its files were installed again.
 _PRECOMPILE = "-emit-pch -fpch-instantiate-templates -fno-pch-timestamp"
 # The warnings are for a source that Clang accepts, but reads otherwise than nvcc does or drops a variable of.
 _MESSAGES = """
     -Wno-everything -Wnvcc-compat -Wunused-variable -Wno-unused-const-variable -Wunneeded-internal-declaration
     -fno-caret-diagnostics -fno-diagnostics-fixit-info -ferror-limit 20
-"""
-
-# Zig passes these where another libc++ would have a generated header.
-_LIBRARY_SETTINGS = """
-    __GLIBC_MINOR__=31 _LIBCPP_ABI_VERSION=1 _LIBCPP_ABI_NAMESPACE=__1 _LIBCPP_HAS_THREADS=1
-    _LIBCPP_HAS_MONOTONIC_CLOCK _LIBCPP_HAS_TERMINAL _LIBCPP_HAS_MUSL_LIBC=0 _LIBCPP_HAS_FILESYSTEM=1
-    _LIBCPP_HAS_VENDOR_AVAILABILITY_ANNOTATIONS=0 _LIBCPP_HAS_RANDOM_DEVICE _LIBCPP_HAS_LOCALIZATION
-    _LIBCPP_HAS_UNICODE _LIBCPP_HAS_WIDE_CHARACTERS _LIBCPP_HAS_TIME_ZONE_DATABASE _LIBCPP_PSTL_BACKEND_SERIAL
-    _LIBCPP_DISABLE_VISIBILITY_ANNOTATIONS _LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE
-    _LIBCPP_ASSERTION_SEMANTIC_DEFAULT=_LIBCPP_ASSERTION_SEMANTIC_IGNORE
-"""
-_LIBRARY_FOLDERS = """
-    libcxx/include libcxxabi/include include libc/include/x86-linux-gnu libc/include/generic-glibc
-    libc/include/x86-linux-any libc/include/any-linux-any
 """
 
 _MESSAGE = re.compile(r"(?:(.*?):(\d+):(\d+): )?(?:fatal )?(error|warning|note): (.*)")
@@ -70,39 +66,91 @@ class Complaint:
 
 @dataclass(frozen=True)
 class Outcome:
-    llvm_ir: str
+    output: str
     succeeded: bool
     complaints: list[Complaint]
     included: list[str]  # the files that were read, but for those in a precompiled header
 
 
-def precompile(header: Path, flags: Sequence[str]) -> bytes:
-    done = _run([*flags, *_PRECOMPILE.split(), str(header)])
+@dataclass(frozen=True)
+class Pass:
+    """One side of a compile, with the settings that a precompiled header depends on."""
+
+    system: System
+    arguments: tuple[str, ...]
+
+    @property
+    def is_device(self) -> bool:
+        return "-fcuda-is-device" in self.arguments
+
+    def precompile(self, header: Path, flags: Sequence[str]) -> bytes:
+        done = self._run([*flags, *_PRECOMPILE.split(), str(header)])
+        if done.returncode:
+            raise InternalError(f"Clang rejects {header}:\n{os.fsdecode(done.stderr)}")
+        return done.stdout
+
+    def precompile_further(self, text: bytes, flags: Sequence[str], below: Path) -> tuple[bytes, list[str]] | None:
+        """A precompiled header that continues another and refers to its path, and the files read. None on failure."""
+        done = self._run([*flags, *_using(below), *_PRECOMPILE.split(), "-"], text)
+        return None if done.returncode else (done.stdout, _read_included(os.fsdecode(done.stderr)))
+
+    def compile(
+        self, text: bytes, flags: Sequence[str], precompiled: Path, folder: Path | None, replaced: Mapping[Path, bytes]
+    ) -> Outcome:
+        """`flags` must extend those that `precompiled` was made with.
+
+        Quoted includes start from `folder`. The files in `replaced` are read as holding those bytes.
+        """
+        with _overlay(replaced) as overlay_flags:
+            done = self._run([*flags, *_using(precompiled), "-emit-llvm", *overlay_flags, "-"], text, folder)
+        return _outcome(done)
+
+    def preprocess(self, text: bytes, flags: Sequence[str], folder: Path | None) -> Outcome:
+        return _outcome(self._run([*flags, "-E", "-H", "-"], text, folder))
+
+    def _run(self, flags: Sequence[str], text: bytes = b"", cwd: Path | None = None) -> CompletedProcess[bytes]:
+        command = [str(zig.zig_path()), "-cc1", *self.arguments, *f"{_LANGUAGE} {_CODE} {_MESSAGES}".split()]
+        command += [f"-D{setting}" for setting in self.system.defines]
+        command += [word for folder in self.system.folders for word in ("-isystem", str(folder))]
+        return subprocess.run([*command, "-o", "-", "-x", "cuda", *flags], input=text, capture_output=True, cwd=cwd)
+
+
+def host_pass(system: System, flags: Sequence[str]) -> Pass:
+    """`flags` are as for a compiler's driver, which is asked what they mean."""
+    command = [*_driver(system, flags), "-###", "-S", "-x", "c++", "-", "-o", "-"]
+    report = os.fsdecode(subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, cwd="/").stderr)
+    if refused := re.search(r"error: (.*)", report):
+        raise Error(f"a flag for the host compiler cannot be honoured: {refused[1]}")
+    words = shlex.split(report.splitlines()[-1])
+    return Pass(system, (*(word for word in words[2 : words.index("-o")] if word not in ("-S", "-w")), *_HOST.split()))
+
+
+def device_pass(system: System, host: Pass | None = None) -> Pass:
+    arguments = [*f"{_DEVICE} {_DEVICE_CODE}".split(), "-aux-triple", f"{system.architecture}-unknown-linux-gnu"]
+    for word, following in pairwise((*host.arguments, "") if host else ()):
+        if word in ("-target-cpu", "-target-feature"):
+            arguments += [f"-aux{word}", following]
+        elif _SHARED.fullmatch(word):
+            arguments.append(word)
+        elif word == "-fopenmp":
+            arguments.append("-D_OPENMP=202011")
+    return Pass(system, tuple(arguments))
+
+
+def host_object(llvm_ir: str, system: System, flags: Sequence[str]) -> bytes:
+    """Optimises what the host pass gave, and generates its code."""
+    command = [*_driver(system, flags), "-c", "-x", "ir", "-", "-o", "-"]
+    done = subprocess.run(command, input=llvm_ir.encode(errors="surrogateescape"), capture_output=True)
     if done.returncode:
-        raise InternalError(f"Clang rejects {header}:\n{os.fsdecode(done.stderr)}")
+        raise Error(f"the host code cannot be compiled:\n{os.fsdecode(done.stderr)[-2000:]}")
     return done.stdout
 
 
-def precompile_further(text: bytes, flags: Sequence[str], precompiled: Path) -> tuple[bytes, list[str]] | None:
-    """A precompiled header that continues another and refers to its path, and the files read. None if Clang fails."""
-    done = _run([*flags, *_using(precompiled), *_PRECOMPILE.split(), "-"], text)
-    return None if done.returncode else (done.stdout, _read_included(os.fsdecode(done.stderr)))
+def _driver(system: System, flags: Sequence[str]) -> list[str]:
+    return [str(zig.zig_path()), "clang", f"--target={system.architecture}-linux-gnu", *_HOST_DRIVER.split(), *flags]
 
 
-def library_folders() -> list[Path]:
-    return [zig.lib_dir() / folder for folder in _LIBRARY_FOLDERS.split()]
-
-
-def compile_device_code(
-    text: bytes, flags: Sequence[str], precompiled: Path, directory: Path | None, replaced: Mapping[Path, bytes]
-) -> Outcome:
-    """`flags` must extend those that `precompiled` was made with.
-
-    Quoted includes start from `directory`. The files in `replaced` are read as holding those bytes.
-    """
-    arguments = [*flags, *_using(precompiled), "-emit-llvm"]
-    with _overlay(replaced) as overlay_flags:
-        done = _run([*arguments, *overlay_flags, "-"], text, directory)
+def _outcome(done: CompletedProcess[bytes]) -> Outcome:
     report = os.fsdecode(done.stderr)
     complaints = _read_complaints(report)
     if done.returncode and not any(complaint.diagnostic.severity == "error" for complaint in complaints):
@@ -151,11 +199,3 @@ def _overlay(replaced: Mapping[Path, bytes]) -> Iterator[list[str]]:
         description = json.dumps({"version": 0, "use-external-names": False, "roots": roots}, ensure_ascii=False)
         Path(folder, "overlay").write_bytes(os.fsencode(description))
         yield ["-ivfsoverlay", os.path.join(folder, "overlay")]
-
-
-def _run(arguments: Sequence[str], text: bytes = b"", cwd: Path | None = None) -> subprocess.CompletedProcess[bytes]:
-    command = [str(zig.zig_path()), "-cc1", *f"{_TARGET} {_LANGUAGE} {_CODE} {_MESSAGES}".split()]
-    command += [f"-D{setting}" for setting in _LIBRARY_SETTINGS.split()]
-    for folder in library_folders():
-        command += ["-isystem", str(folder)]
-    return subprocess.run([*command, "-o", "-", "-x", "cuda", *arguments], input=text, capture_output=True, cwd=cwd)

@@ -6,7 +6,8 @@ from crosslane.abi.executable import LaunchShape
 from crosslane.analysis.structure import reachable
 from crosslane.core.ir import Module
 from crosslane.core.passes import function_pass
-from crosslane.dialects import flow, gpu
+from crosslane.core.types import Space
+from crosslane.dialects import flow, gpu, memory
 from crosslane.dialects.builder import Builder
 
 
@@ -16,6 +17,10 @@ def extract_kernel(module: Module, symbol: str) -> Module:
     for op in reachable(module, [module.symbols()[symbol]]):
         extract.body.insert(op.clone({}))
     return extract
+
+
+def static_shared(kernel: Module) -> list[memory.Global]:
+    return [op for op in kernel.walk(memory.Global) if op.space == Space.SHARED and not op.dynamic]
 
 
 @function_pass

@@ -7,17 +7,18 @@ import pytest
 
 from crosslane.errors import CompileError
 from crosslane.frontends.cpp import layers, opening, prelude
-from crosslane.frontends.cpp.translation import run_clang
+from crosslane.frontends.cpp.translation import kernel_reading
 from crosslane.frontends.source import Options, Source
 from crosslane.toolchain import cache
 
+CUDA = prelude.Prelude("cuda", "c++17")
 HALF = "#include <cuda_fp16.h>\n"
 KERNEL = "__global__ void k(int *out) { *out = int(hsqrt(half(81))); }"
 
 
 def parsed(text, directory=None, **options):
     """The names of the files that Clang still had to read."""
-    outcome = run_clang(Source(text, directory=directory), Options(**options), "cuda")
+    outcome = kernel_reading(Source(text, directory=directory), Options(**options), "cuda").compile()
     return {os.path.basename(path) for path in outcome.included}
 
 
@@ -54,7 +55,7 @@ def test_only_headers_that_are_surely_included_count(tmp_path, text, expected):
     (tmp_path / "code.h").write_text("#pragma once\n#include <set>\nint x;")
     (tmp_path / "itself.h").write_text('#include "itself.h"')
     (tmp_path / "vector").write_text("int x;")
-    found = opening.costly_headers(Source(text, directory=tmp_path), Options(), prelude.precompiled("cuda", "c++17"))
+    found = opening.costly_headers(Source(text, directory=tmp_path), Options(), CUDA.precompiled())
     assert {header: " ".join(sorted(macros)) for header, macros in found.items()} == expected
 
 
@@ -91,9 +92,9 @@ def test_macros_reach_the_header(values, macro, test):
 
 def test_an_include_folder_may_replace_part_of_a_header(tmp_path):
     source, options = Source("#include <algorithm>"), Options(include_dirs=(tmp_path,))
-    assert layers.precompiled(source, options, "cuda")
+    assert layers.precompiled(source, options, CUDA)
     (tmp_path / "__algorithm").mkdir()
-    assert not layers.precompiled(source, options, "cuda")
+    assert not layers.precompiled(source, options, CUDA)
 
 
 def test_errors_are_at_the_users_line():
@@ -102,13 +103,13 @@ def test_errors_are_at_the_users_line():
 
 
 def test_a_damaged_layer_is_built_again():
-    path = layers.precompiled(Source(HALF), Options(), "cuda")
+    path = layers.precompiled(Source(HALF), Options(), CUDA)
     path.write_bytes(path.read_bytes()[:-5000] + bytes(5000))
     assert "cuda_fp16.h" not in parsed(HALF + KERNEL)
 
 
 def test_the_folder_stays_small_and_need_not_be_writable(tmp_path, monkeypatch):
-    prelude.precompiled("cuda", "c++17")
+    CUDA.precompiled()
     monkeypatch.setenv("CROSSLANE_CACHE", str(tmp_path))
     monkeypatch.setattr(layers, "MOST_BYTES", 1 << 20)
     folder = cache.root() / layers.SECTION.name

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from crosslane.frontends.cpp import instances, prelude
 from crosslane.frontends.source import Source
-from crosslane.toolchain import clang, zig
+from crosslane.toolchain import clang
 
 
 @dataclass(frozen=True)
 class Files:
     source: Source
+    library_folders: tuple[Path, ...]
 
     def is_main(self, path: str) -> bool:
         return os.path.basename(path) == clang.MAIN_FILE
@@ -22,7 +24,7 @@ class Files:
         """Whether the file is ours, the standard library's, or made up by Clang."""
         if not path or os.path.basename(path) in ("<built-in>", "<command line>", "<scratch space>", instances.FILE):
             return True
-        return path.startswith((f"{prelude.HEADERS}{os.sep}", f"{zig.lib_dir()}{os.sep}"))
+        return path.startswith(tuple(f"{folder}{os.sep}" for folder in (prelude.HEADERS, *self.library_folders)))
 
     def locate(self, path: str) -> Path:
         """Clang names a file relative to the source's folder where it was found from there."""
@@ -30,3 +32,6 @@ class Files:
 
     def name(self, path: str) -> str:
         return self.source.name if self.is_main(path) else str(self.locate(path))
+
+    def of_the_user(self, included: Iterable[str]) -> tuple[Path, ...]:
+        return tuple(dict.fromkeys(self.locate(path) for path in included if not self.is_library(path)))

@@ -18,11 +18,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crosslane.frontends.cpp import opening, prelude
+from crosslane.frontends.cpp.prelude import Prelude
 from crosslane.frontends.source import Options, Source
-from crosslane.toolchain import cache, clang
+from crosslane.toolchain import cache
 
 SECTION = cache.Section(f"{cache.ONE_TIME.name}/layers")
-MOST_BYTES = 128 << 20
+MOST_BYTES = 256 << 20
 
 _SMALLEST_FILE = 64 << 10  # what a file counts as at least, which bounds their number too
 _NOT_CODE = re.compile(rb"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])'""", re.S)
@@ -36,9 +37,10 @@ class _Layer:
     content: bytes
     identity: str  # of its content and that of the layers below
     files: list[str]  # what was read for it
+    library_folders: Sequence[Path]
 
     def has(self, header: str) -> bool:
-        return any(str(folder / header) in self.files for folder in (prelude.HEADERS, *clang.library_folders()))
+        return any(str(folder / header) in self.files for folder in (prelude.HEADERS, *self.library_folders))
 
     def is_affected_by(self, macros: Collection[str], folders: Sequence[Path]) -> bool:
         """Whether its headers might read otherwise after these macros, or with these folders searched first."""
@@ -49,35 +51,34 @@ class _Layer:
         if any(prelude.has_identifier(self.content, name) for name in pasted):
             return True
         entries = {entry for folder in folders if os.path.isdir(folder) for entry in os.listdir(folder)}
-        for library in map("{}/".format, clang.library_folders()) if entries else ():
+        for library in map("{}/".format, self.library_folders) if entries else ():
             names = (file.removeprefix(library) for file in self.files if file.startswith(library))
             if any(name.partition("/")[0] in entries for name in names):
                 return True
         return False
 
 
-def precompiled(source: Source, options: Options, language: str) -> Path | None:
+def precompiled(source: Source, options: Options, base: Prelude) -> Path | None:
     """What may stand in for the prelude's precompiled header, if anything."""
-    below = prelude.precompiled(language, options.std)
-    flags = prelude.flags(language, options.std)
+    below = base.precompiled()
     best = None
     with contextlib.suppress(OSError):
         macros = opening.costly_headers(source, options, below)
         if not (headers := sorted(macros, key=opening.COSTLY.index)):
             return None
-        first = _layer(headers[:1], flags, below, str(zlib.crc32(below.read_bytes())), at_once=True)
+        first = _layer(headers[:1], base, below, str(zlib.crc32(below.read_bytes())), at_once=True)
         if not first or first.is_affected_by(macros[headers[0]], options.include_dirs):
             return None
         best = first.path
         if others := [header for header in headers if not first.has(header)]:
-            second = _layer(others, flags, first.path, first.identity, at_once=False)
+            second = _layer(others, base, first.path, first.identity, at_once=False)
             before = {name for header in others for name in macros[header]}
             if second and not second.is_affected_by(before, options.include_dirs):
                 best = second.path
     return best
 
 
-def _layer(headers: Sequence[str], flags: Sequence[str], below: Path, identity: str, at_once: bool) -> _Layer | None:
+def _layer(headers: Sequence[str], base: Prelude, below: Path, identity: str, at_once: bool) -> _Layer | None:
     key = cache.key(str(below), identity, *headers)
     path = (cache.root() / SECTION.name / f"{key}.pch").absolute()
     if record := SECTION.get(key):
@@ -88,20 +89,21 @@ def _layer(headers: Sequence[str], flags: Sequence[str], below: Path, identity: 
                 for used in path.parent.glob(f"{key}*"):
                     with contextlib.suppress(OSError):
                         os.utime(used)
-                return _Layer(path, content, cache.key(key, str(checksum)), files)
+                return _Layer(path, content, cache.key(key, str(checksum)), files, base.side.system.folders)
     # An empty record says that the set was seen. Writing it also shows whether building would be in vain.
     path.parent.mkdir(parents=True, exist_ok=True)
     SECTION.put(key, b"")
     _evict(path.parent)
     if not (at_once or record is not None) or SECTION.get(key) is None:
         return None
-    if not (built := clang.precompile_further("".join(map("#include <{}>\n".format, headers)).encode(), flags, below)):
+    text = "".join(map("#include <{}>\n".format, headers)).encode()
+    if not (built := base.side.precompile_further(text, base.flags, below)):
         return None
     content, files, checksum = built[0], sorted(set(built[1])), zlib.crc32(built[0])
     cache.write_file(path, content)
     SECTION.put(key, json.dumps([checksum, files]).encode())
     _evict(path.parent)
-    return _Layer(path, content, cache.key(key, str(checksum)), files)
+    return _Layer(path, content, cache.key(key, str(checksum)), files, base.side.system.folders)
 
 
 @functools.lru_cache(8)

@@ -42,23 +42,25 @@ def import_module(
     is_library_file: Callable[[str], bool] = lambda path: False,
     file_name: Callable[[str], str] = lambda path: path,
     name: str = "<LLVM IR>",
+    variables_only: bool = False,
 ) -> Module:
     """The two functions take a path from the debug information. `name` is what locations in the text itself show."""
     with deep_recursion():
         index = ModuleIndex(text, name)
         metadata = Metadata(index, is_library_file, file_name)
         try:
-            return _import(Program(index, metadata, Variables(index, metadata), fast_math))
+            return _import(Program(index, metadata, Variables(index, metadata), fast_math), variables_only)
         except Refusal as refusal:
             raise CompileError.at(index.location(0), str(refusal)) from None
         except MALFORMED as error:
             raise index.malformed(0, error) from error
 
 
-def _import(program: Program) -> Module:
+def _import(program: Program, variables_only: bool) -> Module:
     module = Module.empty()
     builder = Builder(module.body)
-    _find_kernels(program)
+    if not variables_only:
+        _find_kernels(program)
     program.variables.reach_user_variables()
     while program.pending:
         while program.pending:

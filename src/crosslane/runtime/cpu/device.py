@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from crosslane.runtime.base import Device, Event, Function, Stream
 from crosslane.runtime.cpu import host, memory
 from crosslane.runtime.cpu.function import CpuFunction
 from crosslane.runtime.geometry import Limits
+
+if TYPE_CHECKING:
+    from crosslane.runtime.serving import Channel, DeviceCode
 
 
 class CpuStream(Stream):
@@ -90,6 +93,11 @@ class CpuDevice(Device):
         if not view.flags.c_contiguous:
             raise ValueError("the array is not C-contiguous, so its memory cannot be shared")
         return memory.CpuArray(self, view.view(np.ndarray))
+
+    def serve(self, channel: Channel, load: Callable[[Sequence[bytes]], DeviceCode]) -> None:
+        from crosslane.runtime.cpu import service
+
+        service.serve(self, channel, load)
 
     def synchronize(self) -> None:
         pass

@@ -10,6 +10,9 @@ void xl_begin_connecting(void);
 // NULL if there is no device, or in the child of a fork that came after its first use. The reason has been printed.
 const struct xl_driver *xl_connect(void);
 
+// Stops dlclose from removing the library that holds this address, and gives its base.
+void *xl_keep_loaded(const void *);
+
 // What the program keeps for each __global__ function. It stays in place while its file is loaded.
 struct xl_function {
     struct xl_kernel *kernel;
@@ -25,5 +28,5 @@ enum xl_result xl_find_variable(const void *shadow, void **address, size_t *size
 // Whether the pointer is into a __managed__ variable.
 bool xl_is_in_managed_variable(const void *);
 
-// Gives every variable its initial value again, and every function its first attributes.
+// Gives every variable but the __managed__ ones its initial value again, and every function its first attributes.
 void xl_reset_modules(void);

@@ -19,7 +19,7 @@ from crosslane.targets.cpu.emitter import CpuEmitter
 from crosslane.targets.cpu.machines import machine_named
 from crosslane.targets.cpu.pipeline import passes_for
 from crosslane.toolchain import llvm, zig
-from crosslane.transforms.specialise import extract_kernel
+from crosslane.transforms.specialise import extract_kernel, static_shared
 
 
 def compile_kernel(module: Module, symbol: str, shape: LaunchShape, machine: str | None = None) -> Executable:
@@ -54,7 +54,7 @@ def _lower(module: Module, symbol: str, shape: LaunchShape, machine: str | None)
 
 
 def _static_shared_bytes(kernel: Module) -> int:
-    shared = [op for op in kernel.walk(memory.Global) if op.space == Space.SHARED and not op.dynamic]
+    shared = static_shared(kernel)
     if (total := sum(op.size for op in shared)) > MAX_SHARED_BYTES:
         message = f"the kernel has {total:,} bytes of shared memory, which is past the limit of {MAX_SHARED_BYTES:,}"
         raise CompileError.at(max(shared, key=lambda op: op.size).location, message)

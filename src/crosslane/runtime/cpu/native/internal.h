@@ -7,6 +7,10 @@
 
 #include "launch.h"
 
+#ifndef XL_WHOLE_PROGRAM
+#define XL_WHOLE_PROGRAM 0  // as part of ../driver/ rather than of Python
+#endif
+
 #define OWN_CACHE_LINE _Alignas(128)
 
 struct scratch {

@@ -129,6 +129,7 @@ void claim_signals(void) {
     sigaction(SIGSEGV, NULL, &now);
     if (now.sa_sigaction != on_fault)
         for (int i = 0; i < FAULT_SIGNALS; i++) install(fault_signals[i], on_fault, 0);
+    if (XL_WHOLE_PROGRAM) return;  // its own handler for Ctrl-C runs, and the kernel goes on, as on a GPU
     sigaction(SIGINT, NULL, &now);
     if (now.sa_sigaction != on_interrupt && is_function(&now)) install(SIGINT, on_interrupt, now.sa_flags & SA_RESTART);
 }

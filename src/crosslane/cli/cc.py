@@ -1,0 +1,48 @@
+"""Stand in for nvcc and hipcc in a build."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+
+from crosslane import __version__
+from crosslane.cli.output import write_file
+from crosslane.compilers.programs import flags
+from crosslane.compilers.programs.job import Goal
+
+_VENDORS = {"nvcc": "cuda", "hipcc": "hip"}
+_USAGE = """\
+usage: crosslane cc [--as nvcc|hipcc] [FLAGS] FILE...
+
+Builds HIP and CUDA programs, with the flags of nvcc and hipcc. The program runs on $CROSSLANE_DEVICE.
+
+  -c, -dc, -shared, -lib, -E, -M   what to make; by default a program
+  -o FILE                          where to put it
+  -I -D -U -include -std -x        as for any C++ compiler
+  -O -g -Xcompiler -L -l -Xlinker  for host code; device code is always optimised
+  -rdc=true, -fgpu-rdc             let files call each other's device functions
+  --use_fast_math, --fmad=false    floating point in device code
+"""
+
+
+def run_words(words: Sequence[str]) -> None:
+    vendor = None
+    if words and words[0] == "--as":
+        if len(words) < 2 or words[1] not in _VENDORS:
+            raise flags.FlagError("--as takes nvcc or hipcc")
+        vendor, words = _VENDORS[words[1]], words[2:]
+    if list(words) in (["--help"], ["-h"]):
+        print(_USAGE, end="")
+        return
+    job = flags.parse(words, vendor)
+    if job.goal is Goal.VERSION:
+        print(f"crosslane {__version__}")
+        return
+
+    from crosslane.compilers.programs.building import build
+
+    for file in build(job):
+        if file.path in (None, "-"):
+            sys.stdout.buffer.write(file.content)
+        else:
+            write_file(file.path, file.content, file.is_executable)

@@ -1,0 +1,52 @@
+"""Build a whole HIP or CUDA program and run it."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from crosslane import runtime
+from crosslane.compilers.programs import flags, running
+from crosslane.compilers.programs.job import Goal
+from crosslane.errors import Error
+
+_USAGE = """\
+usage: crosslane run FILE... [--device D] [FLAGS] [-- ARGS]
+
+Builds a HIP or CUDA program, unless the cache has it, and runs it with ARGS. The exit status is the program's.
+FLAGS are those of `crosslane cc`; host code is optimised unless they say -O0.
+"""
+
+
+def run_words(words: Sequence[str]) -> None:
+    end = words.index("--") if "--" in words else len(words)
+    parser = argparse.ArgumentParser("crosslane run", add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("--device")
+    parser.add_argument("--check", action="store_true")
+    parser.add_argument("--help", action="store_true")
+    own, rest = parser.parse_known_args(words[:end])
+    if own.help or rest == ["-h"]:
+        print(_USAGE, end="")
+        return
+    if own.check:
+        raise Error("--check is not supported by this version of crosslane")
+    job = flags.parse(["-O2", *rest])
+    if job.goal is not Goal.EXECUTABLE or job.output or not (job.sources or job.objects):
+        raise flags.FlagError("it takes a program's files, and no flag that names an output; its arguments follow --")
+    os.environ["CROSSLANE_DEVICE"] = runtime.device(own.device).name
+    name = os.path.splitext(job.sources[0].path if job.sources else job.objects[0])[0]
+    _become(running.executable(job), [os.path.join(".", name), *words[end + 1 :]])
+
+
+def _become(executable: bytes, arguments: list[str]) -> None:
+    """The program takes this process's place, and so has its streams, signals and exit status."""
+    descriptor = os.memfd_create("crosslane")
+    with open(descriptor, "wb", closefd=False) as file:
+        file.write(executable)
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+    sys.stdout.flush()
+    os.execve(descriptor, arguments, os.environ)

@@ -1,0 +1,66 @@
+"""Images as the runtime takes them: linked if need be, and compiled one kernel at a time."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+
+from crosslane.abi.encoding import decode, encode
+from crosslane.abi.executable import Executable, LaunchShape
+from crosslane.compilers.executables import executable_for
+from crosslane.compilers.programs import images
+from crosslane.compilers.programs.images import Image
+from crosslane.compilers.translation import Unit, unit_of
+from crosslane.runtime import Device
+from crosslane.toolchain import cache
+
+
+class DeviceCode:
+    """One image, or relocatable ones that make a whole."""
+
+    def __init__(self, loaded: Sequence[bytes], device: Device) -> None:
+        given = [images.read(data) for data in loaded]
+        # The order in which a program registers its files is not that of the linker, which has filled the cache.
+        ordered = _in_order(given)
+        self._numbers = [ordered.index(image) for image in given]
+        self._unit = linked(given)
+        self._device = device
+        self.interface = self._unit.interface
+
+    def spellings(self, image: int, symbol: str) -> list[str]:
+        return [_own_symbol(symbol, self._numbers[image]), symbol]
+
+    def executable(self, symbol: str, shape: LaunchShape) -> Executable:
+        return executable_for(self._unit, symbol, shape, self._device)
+
+    def static_shared_bytes(self, symbol: str) -> int:
+        from crosslane.transforms.specialise import extract_kernel, static_shared
+
+        return sum(op.size for op in static_shared(extract_kernel(self._unit.module(), symbol)))
+
+
+def linked(given: Sequence[Image]) -> Unit:
+    """Raises CompileError for what no file defines."""
+    if (interface := given[0].interface) is not None:
+        return Unit(interface, {}, given[0].text)
+    ordered = _in_order(given)
+    fast_math = all(image.fast_math for image in ordered)
+    key = cache.key(cache.fingerprint(), "linked", repr(fast_math), *(image.text for image in ordered))
+    if entry := cache.IR.get(key):
+        header, _, text = entry.partition(b"\n")
+        return Unit(decode(json.loads(header)), {}, text)
+
+    from crosslane.frontends.llvm import import_module, linking
+
+    whole = linking.link([(image.file, image.text.decode()) for image in ordered], _own_symbol)
+    unit = unit_of(import_module(whole, fast_math=fast_math, is_library_file=images.LIBRARY_FILE.__eq__))
+    cache.IR.put(key, json.dumps(encode(unit.interface)).encode() + b"\n" + unit.text)
+    return unit
+
+
+def _own_symbol(symbol: str, file: int) -> str:
+    return f"{symbol}.file{file}"
+
+
+def _in_order(given: Sequence[Image]) -> list[Image]:
+    return sorted(given, key=lambda image: (image.file, image.text))

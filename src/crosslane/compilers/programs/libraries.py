@@ -1,0 +1,38 @@
+"""The library that programs link: the host API, and OpenMP for what Clang compiled."""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+
+from crosslane.toolchain import cache, zig
+
+_PACKAGE = Path(__file__).parents[2]
+_INCLUDES = ("abi", "frontends/cpp/include")
+
+
+def static_library() -> bytes:
+    return static_library_file().read_bytes()
+
+
+def static_library_file() -> Path:
+    """A member is linked only into a program that uses it."""
+    return cache.one_time_file(
+        _key("static"), lambda: zig.archive({f"{part}.o": _object(part) for part in ("host_api", "openmp")})
+    )
+
+
+def shared_library() -> bytes:
+    return cache.one_time_bytes(_key("shared"), lambda: zig.link_shared(_object("host_api"), "-Bsymbolic"))
+
+
+def _key(kind: str) -> str:
+    folders = ("runtime/host_api", "runtime/openmp", "toolchain", *_INCLUDES)
+    return cache.key("host API", kind, os.uname().machine, sys.executable, *map(cache.fingerprint, folders))
+
+
+def _object(part: str) -> bytes:
+    python = "".join(f"\\{byte:03o}" for byte in os.fsencode(sys.executable))
+    flags = [f'-DXL_PYTHON="{python}"', *(f"-I{_PACKAGE / folder}" for folder in _INCLUDES)]
+    return zig.compile_c(sorted((_PACKAGE / "runtime" / part).glob("*.c")), os.uname().machine, *flags)

@@ -1,0 +1,123 @@
+"""From one source file to an object."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from crosslane.compilers.programs import images
+from crosslane.compilers.programs.images import Image
+from crosslane.compilers.programs.job import Job
+from crosslane.compilers.programs.requests import include_folders, request_for
+from crosslane.compilers.request import Request
+from crosslane.compilers.translation import unit_of
+from crosslane.dialects.interface import interface_of
+from crosslane.errors import CompileError, Error, Location
+from crosslane.frontends.cpp import host_module, prelude, programs
+from crosslane.frontends.cpp.files import Files
+from crosslane.frontends.llvm import import_module, linking
+from crosslane.frontends.source import Options, Source
+from crosslane.toolchain import clang, system
+
+
+class Output(NamedTuple):
+    content: bytes
+    dependencies: tuple[Path, ...]  # the user's headers
+
+
+def compile_source(path: str, language: str, job: Job, preprocess: bool = False) -> Output:
+    request = request_for(path, job)
+    if language in ("c", "c++"):
+        return _compile_plain(path, language, job, "-E" if preprocess else "-c")
+    with request.reporting():
+        readings = _readings(request, language, job)
+        if preprocess:
+            outcome = readings.host.preprocess()
+            text = outcome.output.replace(f'"{clang.MAIN_FILE}"', f'"{path}"').encode(errors="surrogateescape")
+            return Output(text, readings.host.files.of_the_user(outcome.included))
+        return _compile_both_sides(readings, language, job)
+
+
+def _readings(request: Request, language: str, job: Job) -> programs.Readings:
+    forced = [f"-U{name}" for name in job.undefines]
+    for header in job.forced_includes:
+        forced += ["-include", os.path.abspath(header) if os.path.exists(header) else header]
+    host_system = system.installed(job.host_compiler)
+    return programs.readings(
+        Source(request.text, request.file, request.directory),
+        Options(dict(request.defines), request.roots[1:], request.std),
+        programs.Settings(language, host_system, tuple(job.host_flags), tuple(forced), job.contract, job.relocatable),
+    )
+
+
+def _compile_both_sides(readings: programs.Readings, language: str, job: Job) -> Output:
+    files = readings.device.files
+    with ThreadPoolExecutor(1) as beside:
+        reading_for_host = beside.submit(readings.host.compile)
+        device = readings.device.compile()
+        image = _image(device.output, files, language, job)
+        host = reading_for_host.result()
+    managed = _initial_values(host_module.managed_variables(host.output), device.output, files)
+    llvm_ir = host_module.completed(host.output, files, bytes(image), managed)
+    content = clang.host_object(llvm_ir, readings.host.prelude.side.system, job.host_flags)
+    return Output(content, files.of_the_user([*host.included, *device.included]))
+
+
+def _image(llvm_ir: str, files: Files, language: str, job: Job) -> Image:
+    if job.relocatable:
+        text = linking.rename_debug_files(
+            llvm_ir, lambda path: images.LIBRARY_FILE if files.is_library(path) else files.name(path)
+        )
+        return Image(files.source.name, language, text.encode(), None, job.fast_math)
+    unit = unit_of(
+        import_module(llvm_ir, fast_math=job.fast_math, is_library_file=files.is_library, file_name=files.name)
+    )
+    return Image(files.source.name, language, unit.text, unit.interface)
+
+
+def _initial_values(symbols: Sequence[str], llvm_ir: str, files: Files) -> dict[str, bytes]:
+    if not symbols:
+        return {}
+    module = import_module(llvm_ir, is_library_file=files.is_library, file_name=files.name, variables_only=True)
+    variables = [variable for variable in interface_of(module).variables if variable.symbol in symbols]
+    for variable in variables:
+        if variable.relocations:
+            problem = f"the __managed__ variable '{variable.name}' cannot start as the address of a variable"
+            raise CompileError.at(module.symbols()[variable.symbol].location or Location(files.source.name), problem)
+    return {variable.symbol: variable.initial.ljust(variable.layout.size, b"\0") for variable in variables}
+
+
+def _compile_plain(path: str, language: str, job: Job, stage: str) -> Output:
+    """Without kernels, the system's compiler does it all, and its own messages are the right ones."""
+    flags = [f"-std={job.std}"] if language == "c++" else []
+    flags += [flag for flag in job.plain_flags if language == "c" or not flag.startswith("-std=")]
+    flags += ["-fPIC", "-ffunction-sections", *job.host_flags, "-isystem", str(prelude.HEADERS)]
+    flags += [f"-I{folder}" for folder in include_folders(job.include_dirs)]
+    flags += [word for folder in include_folders(job.system_dirs) for word in ("-isystem", folder)]
+    flags += [*(f"-D{name}={value}" for name, value in job.defines.items()), *(f"-U{name}" for name in job.undefines)]
+    flags += [word for header in job.forced_includes for word in ("-include", header)]
+    with tempfile.TemporaryDirectory(prefix="crosslane-") as folder:
+        output, rule = Path(folder, "output"), Path(folder, "rule")
+        command = [
+            *system.installed(job.host_compiler).compiler,
+            *flags,
+            stage,
+            "-x",
+            language,
+            path,
+            "-o",
+            str(output),
+        ]
+        sys.stderr.flush()
+        if subprocess.run([*command, "-MMD", "-MT", "_", "-MF", rule], stdin=subprocess.DEVNULL).returncode:
+            raise Error(f"the host compiler rejects {path}")
+        names = re.findall(r"(?:\\ |[^\s\\]|\\(?!\n))+", os.fsdecode(rule.read_bytes()))[2:]
+        headers = (re.sub(r"\\([ #])|\$(\$)", r"\1\2", name) for name in names)
+        return Output(output.read_bytes(), tuple(Path(os.path.abspath(header)) for header in headers))

@@ -1,0 +1,73 @@
+"""An executable for `crosslane run`, through the cache. Whatever compiles is imported only after a miss."""
+
+from __future__ import annotations
+
+import dataclasses
+import glob
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+from crosslane.compilers import includes
+from crosslane.compilers.programs.job import Input, Job
+from crosslane.compilers.programs.languages import language_of
+from crosslane.compilers.programs.requests import request_for
+from crosslane.errors import CompileError
+from crosslane.toolchain import cache, system
+
+PROGRAMS = cache.Section("programs")
+
+
+def executable(job: Job) -> bytes:
+    """Files may call each other's device functions without any flag."""
+    try:
+        return _executable(job)
+    except CompileError as error:
+        if job.relocatable or len(job.sources) + len(job.objects) < 2 or "not defined in device code" not in str(error):
+            raise
+    return _executable(dataclasses.replace(job, relocatable=True))
+
+
+def _executable(job: Job) -> bytes:
+    objects = [*(_object(source, job) for source in job.sources), *(Path(path).read_bytes() for path in job.objects)]
+    key = cache.key(_surroundings(job), repr(job.link_flags), _libraries(job), *objects)
+    if not (content := PROGRAMS.get(key)):
+        from crosslane.compilers.programs.linking import link
+
+        PROGRAMS.put(key, content := link(objects, job))
+    return content
+
+
+def _object(source: Input, job: Job) -> bytes:
+    """As for kernels, one entry lists the included files, and another is found by what those hold now."""
+    request, language = request_for(source.path, job), language_of(source, job)
+    options = dataclasses.replace(job, sources=[], objects=[], link_flags=[])
+    source_key = cache.key(_surroundings(job), repr((options, language, request)), os.getcwd())
+    if listing := PROGRAMS.get(source_key):
+        included = includes.snapshot(request, [(root, path) for root, path in json.loads(listing)])
+        if content := PROGRAMS.get(cache.key(source_key, included.key)):
+            return content
+
+    from crosslane.compilers.programs.objects import compile_source
+
+    start = time.time()
+    output = compile_source(source.path, language, job)
+    included = includes.snapshot(request, includes.places_to_watch(request, output.dependencies))
+    if not includes.changed_between([Path(source.path), *output.dependencies], start, time.time()):
+        PROGRAMS.put(cache.key(source_key, included.key), output.content)
+        PROGRAMS.put(source_key, json.dumps(included.places).encode())
+    return output.content
+
+
+def _surroundings(job: Job) -> str:
+    return repr((cache.fingerprint(), sys.executable, system.installed(job.host_compiler)))
+
+
+def _libraries(job: Job) -> str:
+    """The size and time of each of the user's libraries that the linker may read."""
+    folders = [flag[2:] for flag in job.link_flags if flag.startswith("-L")]
+    patterns = [f"lib{glob.escape(flag[2:])}.*" for flag in job.link_flags if flag.startswith("-l")]
+    paths = [*map(Path, job.link_flags), *(p for at in folders for name in patterns for p in Path(at).glob(name))]
+    return repr([(path, path.stat().st_size, path.stat().st_mtime_ns) for path in paths if os.path.isfile(path)])

@@ -1,0 +1,48 @@
+"""The host pass's LLVM IR, made ready to compile: it gets the device code, and registers that before anything runs."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+
+from crosslane.errors import CompileError, Location
+from crosslane.frontends.cpp.files import Files
+from crosslane.frontends.llvm.linking import quoted, rename_debug_files
+
+_IMAGE = re.compile(r'^(@[\w.]+ = private constant ).*, section "(?:\.nv_fatbin|__nv_relfatbin)".*', re.M)
+_MANAGED = re.compile(r'^(@(\S+) = .*?\bglobal )(.*) undef, section "xl\.managed"(.*)', re.M)
+_CONSTRUCTOR = "{ i32 65535, ptr @__cuda_module_ctor,"
+_EARLY_CONSTRUCTOR = "{ i32 100, ptr @__cuda_module_ctor,"  # the user's priorities start at 101
+# Clang names these after the file, so two files of one name would clash.
+_LINKED_BINARY = re.compile(r"@__cudaRegisterLinkedBinary__nv_\w+")
+_WRAPPER_ALIAS = re.compile(r"^@__fatbinwrap__nv_.*", re.M)
+
+
+def managed_variables(llvm_ir: str) -> list[str]:
+    return [found[2] for found in _MANAGED.finditer(llvm_ir)]
+
+
+def completed(llvm_ir: str, files: Files, image: bytes, managed: Mapping[str, bytes]) -> str:
+    """`managed` has the initial bytes of each `__managed__` variable, whose home is the host's memory."""
+
+    def initialised(found: re.Match[str]) -> str:
+        if found[2] not in managed:
+            raise CompileError.at(Location(files.source.name), f"the device pass does not see the variable {found[2]}")
+        return f"{found[1]}{_bytes(managed[found[2]])}{found[4]}"
+
+    llvm_ir = _MANAGED.sub(initialised, llvm_ir)
+    for symbol in managed:
+        call = rf"@__cudaRegisterVar(?=\(ptr %\w+, ptr @{re.escape(symbol)},)"
+        llvm_ir = re.sub(call, "@__xl_register_managed_variable", llvm_ir)
+    llvm_ir += "declare void @__xl_register_managed_variable(ptr, ptr, ptr, ptr, i32, i64, i32, i32)\n"
+    llvm_ir = _WRAPPER_ALIAS.sub("", _LINKED_BINARY.sub("@__xl_register_relocatable", llvm_ir))
+    llvm_ir = llvm_ir.replace(_CONSTRUCTOR, _EARLY_CONSTRUCTOR)
+    llvm_ir = _IMAGE.sub(lambda found: f"{found[1]}{_bytes(image)}, align 8", llvm_ir)
+    name = quoted(os.fsencode(files.source.name))
+    llvm_ir = re.sub(r"^source_filename = .*", lambda _: f"source_filename = {name}", llvm_ir, count=1, flags=re.M)
+    return rename_debug_files(llvm_ir, lambda path: os.path.abspath(files.name(path)))
+
+
+def _bytes(data: bytes) -> str:
+    return f"[{len(data)} x i8] " + (f"c{quoted(data)}" if any(data) else "zeroinitializer")

@@ -1,0 +1,53 @@
+"""A source of a whole program, which Clang reads twice: for the device and for the host."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from crosslane.frontends.cpp.missing_libraries import MissingLibraries
+from crosslane.frontends.cpp.prelude import Prelude
+from crosslane.frontends.cpp.reading import Reading
+from crosslane.frontends.source import Options, Source
+from crosslane.toolchain import clang
+from crosslane.toolchain.system import System
+
+# Such as _GLIBCXX_USE_CXX11_ABI and _FILE_OFFSET_BITS: the libraries' headers must see them, even when precompiled.
+_LIBRARY_MACRO = re.compile(r"_[A-Z]\w*|__STDC_\w+|CUDA_API_\w+|HIP_API_\w+")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a build says beyond `Options`."""
+
+    language: str
+    system: System
+    host_flags: tuple[str, ...] = ()  # as for a compiler's driver
+    forced: tuple[str, ...] = ()  # the `-include` and `-U` flags
+    contract: bool = True  # whether device code may fuse a product and a sum
+    relocatable: bool = False
+
+
+class Readings(NamedTuple):
+    device: Reading
+    host: Reading
+
+
+def readings(source: Source, options: Options, settings: Settings) -> Readings:
+    """The two passes are independent, so they may run at once."""
+    early = {name: value for name, value in options.defines.items() if _LIBRARY_MACRO.fullmatch(name)}
+    options = replace(options, defines={name: options.defines[name] for name in options.defines if name not in early})
+    shared = [f"-D{name}={value}" for name, value in early.items()]
+    shared += ["-D__CUDACC_RDC__"] if settings.relocatable else []
+
+    def reading(side: clang.Pass, own: list[str]) -> Reading:
+        prelude = Prelude(settings.language, options.std, side, (*shared, *own))
+        return Reading(source, options, prelude, MissingLibraries, settings.forced)
+
+    host = clang.host_pass(settings.system, settings.host_flags)
+    # The device pass has no such flag: it would rename static symbols, which our own linking does.
+    return Readings(
+        reading(clang.device_pass(settings.system, host), [] if settings.contract else ["-ffp-contract=off"]),
+        reading(host, ["-fgpu-rdc", "-D__XL_RELOCATABLE_HOST_PASS"] if settings.relocatable else []),
+    )

@@ -1,0 +1,55 @@
+"""Several files' device code as one LLVM module, which is then imported as a whole.
+
+Calls through pointers and virtual calls need the whole program, so linking comes before the import. It runs no pass.
+"""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+
+from crosslane.errors import NOWHERE, CompileError
+from crosslane.frontends.llvm.cursor import string_of
+from crosslane.frontends.llvm.refusals import source_name
+
+_DEBUG_FILE = re.compile(r'!DIFile\(filename: ("[^"]*"), directory: ("[^"]*")')
+_DEFINED_TWICE = re.compile(r"named '(.*)': symbol multiply defined")
+
+
+def quoted(data: bytes) -> str:
+    """As a string of LLVM's."""
+    return '"' + "\\" * bool(data) + data.hex("\\") + '"'
+
+
+def rename_debug_files(llvm_ir: str, rename: Callable[[str], str]) -> str:
+    def renamed(found: re.Match[str]) -> str:
+        name, folder = string_of(found[1]), string_of(found[2])
+        path = rename(name if folder in (".", "/") else posixpath.join(folder, name))
+        return f'!DIFile(filename: {quoted(os.fsencode(path))}, directory: "."'
+
+    return _DEBUG_FILE.sub(renamed, llvm_ir)
+
+
+def link(modules: Sequence[tuple[str, str]], own_symbol: Callable[[str, int], str]) -> str:
+    """Takes each file's name and text. `own_symbol` names what is static, from its name and its file's number."""
+    import llvmlite.binding as llvm
+
+    context = llvm.create_context()
+    whole = None
+    for number, (name, text) in enumerate(modules):
+        module = llvm.parse_assembly(text, context)
+        for value in (*module.functions, *module.global_variables):
+            if value.linkage == llvm.Linkage.internal:
+                value.name = own_symbol(value.name, number)
+                value.linkage = llvm.Linkage.external  # or the linker would drop what only the host refers to
+            elif value.linkage == llvm.Linkage.linkonce_odr:
+                value.linkage = llvm.Linkage.weak_odr
+        try:
+            whole.link_in(module) if whole else (whole := module)
+        except RuntimeError as error:
+            twice = _DEFINED_TWICE.search(str(error))
+            problem = f"'{source_name(twice[1])}' is defined in another file too" if twice else str(error).strip()
+            raise CompileError.at(NOWHERE._replace(file=name), f"cannot link device code: {problem}") from None
+    return str(whole)

@@ -1,0 +1,104 @@
+// The table that a program gets, and its entries that have next to nothing to do here.
+#include <sys/sysinfo.h>
+
+#include "cpu_driver.h"
+
+struct xl_device device;
+uint64_t ordinary_grid_threads;
+
+struct xl_marker {
+    _Atomic uint64_t nanoseconds;
+};
+
+// What /proc/meminfo calls available includes the file cache, which the system gives up on demand.
+static uint64_t free_bytes(void) {
+    unsigned long kilobytes = 0;
+    char line[128];
+    FILE *file = fopen("/proc/meminfo", "re");
+    while (file && fgets(line, sizeof line, file) && sscanf(line, "MemAvailable: %lu", &kilobytes) != 1) {}
+    if (file) fclose(file);
+    return kilobytes ? kilobytes << 10 : (uint64_t)get_avphys_pages() * getpagesize();
+}
+
+static enum xl_result create_queue(struct xl_queue **queue) { return (*queue = malloc(1)) ? XL_OK : XL_NO_MEMORY; }
+static void destroy_queue(struct xl_queue *queue) { free(queue); }
+
+static enum xl_result call(struct xl_queue *queue, void (*function)(void *), void *argument) {
+    (void)queue;
+    write_output();
+    function(argument);
+    return XL_OK;
+}
+
+static enum xl_result create_marker(struct xl_marker **marker) {
+    return (*marker = calloc(1, sizeof **marker)) ? XL_OK : XL_NO_MEMORY;
+}
+
+static void destroy_marker(struct xl_marker *marker) { free(marker); }
+
+static enum xl_result record(struct xl_queue *queue, struct xl_marker *marker) {
+    (void)queue;
+    marker->nanoseconds = nanoseconds();
+    return XL_OK;
+}
+
+static enum xl_result hold_until(struct xl_queue *queue, struct xl_marker *marker) {
+    (void)queue, (void)marker;
+    return XL_OK;
+}
+
+static enum xl_result wait_for_marker(struct xl_marker *marker, bool block) {
+    (void)marker;
+    return wait_for(NULL, block);
+}
+
+static enum xl_result seconds_between(struct xl_marker *first, struct xl_marker *second, double *seconds) {
+    *seconds = (int64_t)(second->nanoseconds - first->nanoseconds) * 1e-9;
+    return XL_OK;
+}
+
+static const struct xl_driver table = {
+    .size = sizeof table,
+    .device = &device,
+    .allocate = allocate,
+    .release = release,
+    .free_bytes = free_bytes,
+    .load = load,
+    .unload = unload,
+    .find_variable = find_variable,
+    .find_kernel = find_kernel,
+    .static_shared_bytes = static_shared_bytes,
+    .create_queue = create_queue,
+    .destroy_queue = destroy_queue,
+    .launch = launch,
+    .copy = copy,
+    .fill = fill,
+    .call = call,
+    .wait = wait_for,
+    .create_marker = create_marker,
+    .destroy_marker = destroy_marker,
+    .record = record,
+    .hold_until = hold_until,
+    .wait_for_marker = wait_for_marker,
+    .seconds_between = seconds_between,
+};
+
+XL_PUBLIC const struct xl_driver *xl_open_driver(int socket) {
+    service_socket = socket;
+    struct message message = request("describe");
+    if (ask(&message)) return NULL;
+    snprintf(device.name, sizeof device.name, "%s", (const char *)take_bytes(&message, NULL));
+    device.memory_bytes = take_number(&message);
+    device.processors = take_number(&message);
+    device.max_threads = take_number(&message);
+    for (int axis = 0; axis < 3; axis++) device.max_block[axis] = take_number(&message);
+    for (int axis = 0; axis < 3; axis++) device.max_grid[axis] = take_number(&message);
+    device.max_shared_bytes = take_number(&message);
+    ordinary_grid_threads = take_number(&message);
+    free(message.bytes);
+    long cache_bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    device.cache_bytes = device.processors * (cache_bytes > 0 ? cache_bytes : 1 << 20);
+    device.clock_kilohertz = 1000000;  // a kernel's clock counts nanoseconds
+    device.shares_host_memory = true;
+    return &table;
+}
