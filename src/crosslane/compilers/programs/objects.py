@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import subprocess
-import sys
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -115,8 +114,8 @@ def _compile_plain(path: str, language: str, job: Job, stage: str) -> Output:
             "-o",
             str(output),
         ]
-        sys.stderr.flush()
-        if subprocess.run([*command, "-MMD", "-MT", "_", "-MF", rule], stdin=subprocess.DEVNULL).returncode:
+        command += ["-o", str(output), "-MMD", "-MT", "_", "-MF", str(rule)]
+        if subprocess.run(command, stdin=subprocess.DEVNULL).returncode:
             raise Error(f"the host compiler rejects {path}")
         names = re.findall(r"(?:\\ |[^\s\\]|\\(?!\n))+", os.fsdecode(rule.read_bytes()))[2:]
         headers = (re.sub(r"\\([ #])|\$(\$)", r"\1\2", name) for name in names)

@@ -49,5 +49,5 @@ def readings(source: Source, options: Options, settings: Settings) -> Readings:
     # The device pass has no such flag: it would rename static symbols, which our own linking does.
     return Readings(
         reading(clang.device_pass(settings.system, host), [] if settings.contract else ["-ffp-contract=off"]),
-        reading(host, ["-fgpu-rdc", "-D__XL_RELOCATABLE_HOST_PASS"] if settings.relocatable else []),
+        reading(host, ["-fgpu-rdc"] if settings.relocatable else []),
     )

@@ -11,9 +11,7 @@ from crosslane.abi.executable import Executable, LaunchShape
 from crosslane.core.ir import Module
 from crosslane.core.limits import deep_recursion
 from crosslane.core.passes import PassManager, internal_error
-from crosslane.core.types import Space
 from crosslane.core.verifier import InvalidIR, verify_bottom
-from crosslane.dialects import memory
 from crosslane.errors import CompileError
 from crosslane.targets.cpu.emitter import CpuEmitter
 from crosslane.targets.cpu.machines import machine_named

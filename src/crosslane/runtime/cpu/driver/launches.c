@@ -75,6 +75,7 @@ enum xl_result launch(struct xl_queue *queue, struct xl_kernel *kernel, const st
     enum xl_status status = xl_launch(&descriptor, arguments);
     if (status == XL_DONE) return XL_OK;
     if (status == XL_OUT_OF_MEMORY) return XL_NO_MEMORY;
+    if (status == XL_TOO_MANY_COOPERATIVE_BLOCKS) return XL_TOO_MANY_BLOCKS;
 
     const struct xl_outcome *outcome = xl_last_outcome();
     hold_output(outcome);

@@ -4,6 +4,6 @@
 #include <assert.h>
 
 // Clang registers no file that has only device functions, though other files may call them.
-#ifdef __XL_RELOCATABLE_HOST_PASS
+#if defined(__XL_HOST_PASS) && defined(__CUDACC_RDC__)
 static __device__ __attribute__((used)) char __xl_registered;
 #endif

@@ -1,6 +1,10 @@
 // What a source sees before its first line: the kernel language, and the runtime API under its language's names.
 #pragma once
 
+#ifndef __CUDA_ARCH__
+#define __XL_HOST_PASS 1
+#endif
+
 #include "qualifiers.h"
 
 // The standard library brings the global functions into std:: as it finds them, so the device's come first.
