@@ -46,7 +46,7 @@ def _included(source: Path, job: Job) -> Iterator[str]:
     for file in files:
         for name in map(os.fsdecode, _INCLUDE.findall(_code(file))):
             yield name
-            places = (Path(folder, name) for folder in (file.parent, *job.include_dirs))
+            places = (Path(folder, name) for folder in (str(file.parent), *job.include_dirs))
             found = next((place.resolve() for place in places if os.path.isfile(place)), None)
             is_vendors = _HIP_HEADER.fullmatch(name) or _CUDA_HEADER.fullmatch(name)
             if found and not is_vendors and found not in files and len(files) < _MOST_FILES:
