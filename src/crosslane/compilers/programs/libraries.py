@@ -1,4 +1,4 @@
-"""The library that programs link: the host API, and OpenMP for what Clang compiled."""
+"""The library that programs link: the host API, and what the host code that Clang compiled calls."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from pathlib import Path
 from crosslane.toolchain import cache, zig
 
 _PACKAGE = Path(__file__).parents[2]
+_PARTS = ("host_api", "openmp", "narrow_floats")
 _INCLUDES = ("abi", "frontends/cpp/include")
 
 
@@ -18,9 +19,7 @@ def static_library() -> bytes:
 
 def static_library_file() -> Path:
     """A member is linked only into a program that uses it."""
-    return cache.one_time_file(
-        _key("static"), lambda: zig.archive({f"{part}.o": _object(part) for part in ("host_api", "openmp")})
-    )
+    return cache.one_time_file(_key("static"), lambda: zig.archive({f"{part}.o": _object(part) for part in _PARTS}))
 
 
 def shared_library() -> bytes:
@@ -28,7 +27,7 @@ def shared_library() -> bytes:
 
 
 def _key(kind: str) -> str:
-    folders = ("runtime/host_api", "runtime/openmp", "toolchain", *_INCLUDES)
+    folders = (*(f"runtime/{part}" for part in _PARTS), "toolchain", *_INCLUDES)
     return cache.key("host API", kind, os.uname().machine, sys.executable, *map(cache.fingerprint, folders))
 
 

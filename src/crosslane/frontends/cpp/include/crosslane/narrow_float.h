@@ -28,9 +28,16 @@ template <class _I> __XL_ANYWHERE double __xl_roundable(_I __number) {
     return double((__number & ~_I(2047)) | _I((__number & 2047) != 0) << 11);
 }
 
+// A device's conversion saturates by itself.
+template <class _I> __XL_DEVICE _I __xl_saturated(float __number) { return _I(__number); }
+template <class _I> __host__ _I __xl_saturated(float __number) {
+    const _I __least = (std::numeric_limits<_I>::min)(), __most = (std::numeric_limits<_I>::max)();
+    return __number != __number ? 0 : __number <= __least ? __least : __number >= float(__most) ? __most : _I(__number);
+}
+
 // NaN gives zero, but the top bit of a 64-bit integer.
 template <class _I> __XL_ANYWHERE _I __xl_whole(float __number) {
-    return _I(__number) | _I((unsigned long long)(__number != __number) << 63);
+    return __xl_saturated<_I>(__number) | _I((unsigned long long)(__number != __number) << 63);
 }
 #endif
 
@@ -72,8 +79,8 @@ struct __align__(4) __XL_H2 {
 __XL_ANYWHERE float __XL_NAMED(__, 2float)(__XL_H __a) { return float(__a.__x); }
 __XL_ANYWHERE __XL_H __XL_NAMED(__float2, )(float __a) { return __XL_H(__a); }
 __XL_ANYWHERE __XL_H __XL_NAMED(__double2, )(double __a) { return __XL_H(__a); }
-__XL_ANYWHERE signed char __XL_NAMED(__, 2char_rz)(__XL_H __a) { return (signed char)float(__a.__x); }
-__XL_ANYWHERE unsigned char __XL_NAMED(__, 2uchar_rz)(__XL_H __a) { return (unsigned char)float(__a.__x); }
+__XL_ANYWHERE signed char __XL_NAMED(__, 2char_rz)(__XL_H __a) { return __xl_whole<signed char>(float(__a.__x)); }
+__XL_ANYWHERE unsigned char __XL_NAMED(__, 2uchar_rz)(__XL_H __a) { return __xl_whole<unsigned char>(float(__a.__x)); }
 
 #define __XL_INTEGER_CONVERSIONS(T, from, to, mode, whole)                                                             \
     __XL_ANYWHERE __XL_H __XL_NAMED(from, mode)(T __a) {                                                               \

@@ -26,7 +26,11 @@
 #include <new>
 #include <type_traits>
 #include <utility>
+// These two bring the overloads out of std::. Without them, abs(0.5f) on the host would be the C function of an int.
+#include <math.h>
+#include <stdlib.h>
 
+#include "host_math.h"
 #include "allocation.h"
 #include "vectors.h"
 #include "threads.h"
