@@ -80,7 +80,6 @@ def test_traps(values, function):
         ("**p = tex2D<float4>(cudaTextureObject_t(1), 0.5f, 0.5f).x;", "texture access is not supported"),
         ("surf2Dwrite(1, cudaSurfaceObject_t(1), 0, 0);", "surface access is not supported"),
         ("k<<<1, 1>>>(p);", "launching a kernel from device code is not supported"),
-        ('asm("mov.u32 %0, %laneid;" : "=r"(**p));', "inline assembly is not supported"),
     ],
 )
 def test_refusals(statement, message):

@@ -24,7 +24,7 @@ REFUSED = {
     "the variable 'absent' is not defined": """
         extern __device__ int absent;
         __device__ int* pointer = &absent;  // HERE""",
-    "inline assembly": """
+    "the PTX instruction 'made.up'": """
         __global__ void k(int* p) {
             asm volatile("" ::: "memory");
             asm("made.up %0;" : "=r"(*p));  // HERE

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from crosslane.core.ir import OPERATIONS, REQUIRED, Attribute, Symbol, Value
-from crosslane.core.types import F64, I32, PTR, FloatType, IntType
+from crosslane.core.types import F64, I32, PTR, FloatType, IntType, Type
 from crosslane.dialects import arith, flow, gpu
 from crosslane.frontends.llvm.accesses import load_leaves
 from crosslane.frontends.llvm.cursor import Cursor, string_of
@@ -13,6 +13,7 @@ from crosslane.frontends.llvm.frame import Frame, Values
 from crosslane.frontends.llvm.intrinsics import IGNORED, Call, call_intrinsic, intrinsic_name
 from crosslane.frontends.llvm.nvvm import call_nvvm
 from crosslane.frontends.llvm.program import IndirectCall
+from crosslane.frontends.llvm.ptx import run_assembly
 from crosslane.frontends.llvm.refusals import Refusal, Unsupported, source_name
 
 BRIDGE_PREFIX = "xl:"
@@ -24,7 +25,7 @@ def read_call(frame: Frame, cursor: Cursor) -> Values:
     cursor.skip_parentheses()
     cursor.accept("*")
     if cursor.accept("asm"):
-        return _inline_assembly(frame, cursor, bool(results))
+        return _inline_assembly(frame, cursor, results)
     if not cursor.peek().startswith("@"):
         callee = frame.scalar(cursor, PTR)
         return _call_indirectly(frame, callee, Call(*_read_arguments(frame, cursor), results))
@@ -47,18 +48,18 @@ def _read_arguments(frame: Frame, cursor: Cursor) -> tuple[list[Values], list[in
     return arguments, alignments
 
 
-def _inline_assembly(frame: Frame, cursor: Cursor, has_results: bool) -> Values:
+def _inline_assembly(frame: Frame, cursor: Cursor, results: tuple[Type, ...]) -> Values:
+    volatile = cursor.peek() == "sideeffect"
     while not (token := cursor.take()).startswith('"'):
         pass
-    template = " ".join(string_of(token).split())
-    if template:
-        shown = template if len(template) <= 60 else template[:57] + "..."
-        raise Refusal(f'inline assembly is not supported: "{shown}"')
-    if not has_results:
+    cursor.expect(",")
+    template, listed = string_of(token), string_of(cursor.take())
+    if template.strip():
+        return run_assembly(frame, template, listed, _read_arguments(frame, cursor)[0], results, volatile)
+    if not results:
         return ()
     # An empty template hides values from an optimiser: each output keeps the input that is tied to it.
-    cursor.expect(",")
-    constraints = string_of(cursor.take()).split(",")
+    constraints = listed.split(",")
     outputs = sum(constraint.startswith("=") and "*" not in constraint for constraint in constraints)
     inputs = [constraint for constraint in constraints if constraint[:1] not in "=~" or "*" in constraint]
     tied = dict(zip(inputs, _read_arguments(frame, cursor)[0], strict=True))

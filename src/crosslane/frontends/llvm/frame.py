@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import ChainMap
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from crosslane.core.ir import Operation, Value
 from crosslane.core.types import I64, PTR, Space, Type, pointer
@@ -22,6 +23,13 @@ Values = Sequence[Value]  # the leaves of one LLVM value
 _LATE_ARITHMETIC = {"add": arith.Add, "sub": arith.Sub, "mul": arith.Mul, "xor": arith.Xor}
 
 
+class Register(NamedTuple):
+    """One of inline assembly's."""
+
+    address: Value
+    width: int
+
+
 class Frame:
     def __init__(self, program: Program, function: flow.Function) -> None:
         self.program = program
@@ -34,6 +42,7 @@ class Frame:
         self.allocated: dict[Value, LlvmType] = {}  # what each local holds
         self.references: dict[Value, Reference] = {}  # where each constant address points
         self.virtual_offsets: dict[Value, int] = {}  # for a pointer into a virtual table, or loaded from one
+        self.registers: ChainMap[str, Register] = ChainMap()  # that inline assembly has declared, by its braces
         self._constants: dict[tuple[Type, int | Reference], Value] = {}
         self._spills: dict[Value, Value] = {}
 

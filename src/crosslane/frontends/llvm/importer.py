@@ -16,6 +16,7 @@ from crosslane.frontends.llvm.index import ModuleIndex
 from crosslane.frontends.llvm.indirect import build_chooser, candidates
 from crosslane.frontends.llvm.metadata import Metadata
 from crosslane.frontends.llvm.program import Program
+from crosslane.frontends.llvm.ptx import share_carry_flags
 from crosslane.frontends.llvm.refusals import MALFORMED, Refusal
 from crosslane.frontends.llvm.variables import Variables
 from crosslane.frontends.source import Options, Source, Translation
@@ -70,6 +71,7 @@ def _import(program: Program, variables_only: bool) -> Module:
                 program.reach(symbol, program.reached_from[chooser])
     for kind, chooser in program.indirect_calls.items():
         build_chooser(program, kind, builder.op(flow.Function, symbol=chooser))
+    share_carry_flags(module, program.carry_flags)
     program.variables.emit(Builder.at_start(module.body))
     return module
 

@@ -29,7 +29,7 @@ _FENCE_SCOPES = {"membar.cta": "block", "membar.gl": "device", "membar.sys": "sy
 def call_nvvm(frame: Frame, name: str, call: Call) -> Values:
     builder, operands = frame.builder, call.operands
     if name.startswith("read.ptx.sreg."):
-        return (builder.resize(_register(builder, name.removeprefix("read.ptx.sreg.")), call.results[0]),)
+        return (builder.resize(special_register(builder, name.removeprefix("read.ptx.sreg.")), call.results[0]),)
     if _BARRIER.fullmatch(name):
         builder.op(gpu.Barrier)
     elif name == "bar.warp.sync":
@@ -41,15 +41,17 @@ def call_nvvm(frame: Frame, name: str, call: Call) -> Values:
     return ()
 
 
-def _register(builder: Builder, name: str) -> Value:
+def special_register(builder: Builder, name: str) -> Value:
     if coordinate := _COORDINATE.fullmatch(name):
         return builder(_COORDINATES[coordinate[1]], axis="xyz".index(coordinate[2]))
     if name == "warpsize":
         return builder.bits(I32, WARP_SIZE)
     if name == "dynamic_smem_size":
         return builder(gpu.DynamicSharedSize)
-    if name in ("clock", "clock64", "globaltimer"):
+    if name in ("clock", "clock64", "globaltimer", "globaltimer_lo"):
         return builder(gpu.Clock)
+    if name in ("smid", "nsmid"):  # blocks may share a multiprocessor, so all may share one
+        return builder.bits(I32, int(name == "nsmid"))
     if name == "warpid":
         return builder.binary(arith.UDiv, builder(gpu.ThreadIndex), WARP_SIZE)
     if name != "laneid" and not re.fullmatch(r"lanemask\.(eq|[lg][te])", name):

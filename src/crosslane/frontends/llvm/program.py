@@ -6,6 +6,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from crosslane.core.ir import Operation, Value
 from crosslane.core.types import Type
 from crosslane.errors import Location
 from crosslane.frontends.llvm.index import ModuleIndex
@@ -32,6 +33,7 @@ class Program:
     pending: deque[str] = field(default_factory=deque)
     reached_from: dict[str, Location] = field(default_factory=dict)  # the user's line that first led to a function
     indirect_calls: dict[IndirectCall, str] = field(default_factory=dict)
+    carry_flags: dict[Operation, Value] = field(default_factory=dict)  # of the functions whose assembly has one
 
     def reach(self, symbol: str, blame: Location) -> None:
         if symbol not in self.reached_from:
