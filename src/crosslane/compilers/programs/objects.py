@@ -104,16 +104,7 @@ def _compile_plain(path: str, language: str, job: Job, stage: str) -> Output:
     flags += [word for header in job.forced_includes for word in ("-include", header)]
     with tempfile.TemporaryDirectory(prefix="crosslane-") as folder:
         output, rule = Path(folder, "output"), Path(folder, "rule")
-        command = [
-            *system.installed(job.host_compiler).compiler,
-            *flags,
-            stage,
-            "-x",
-            language,
-            path,
-            "-o",
-            str(output),
-        ]
+        command = [*system.installed(job.host_compiler).compiler, *flags, stage, "-x", language, path]
         command += ["-o", str(output), "-MMD", "-MT", "_", "-MF", str(rule)]
         if subprocess.run(command, stdin=subprocess.DEVNULL).returncode:
             raise Error(f"the host compiler rejects {path}")
