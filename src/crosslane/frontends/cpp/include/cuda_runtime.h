@@ -1,44 +1,51 @@
-// The runtime API under CUDA's names. The kernel language is in crosslane/prelude.h, which every source sees.
+// The runtime API under CUDA's names, for any C or C++ compiler. The kernel language is in crosslane/prelude.h.
 #pragma once
-
-#include "crosslane/device_attributes.h"
+#pragma GCC system_header
 
 #define CUDART_VERSION 12040
+#define __CUDART_API_VERSION 12040
 #define CUDART_CB
 #define CUDARTAPI
 
 // Programs test these to learn whether the API is there.
 #define __CUDA_RUNTIME_H__
+#define __CUDA_RUNTIME_API_H__
 #define __DRIVER_TYPES_H__
-
-enum cudaDeviceAttr {
-    __XL_DEVICE_ATTRIBUTES(cudaDevAttr),
-    cudaDevAttrGpuOverlap = 15,
-    cudaDevAttrMultiProcessorCount = 16,
-    cudaDevAttrGlobalMemoryBusWidth = 37,
-    cudaDevAttrMaxSharedMemoryPerBlockOptin = 97,
-    cudaDevAttrMaxBlocksPerMultiprocessor = 106,
-};
+#define __VECTOR_TYPES_H__
 
 #define __XL_API(name) cuda##name
-#define __XL_CALL(name) cudaError_t cuda##name
 #define __XL_MAKE(name) make_cuda##name
-#define __XL_PROPERTIES cudaDeviceProp
-#define __XL_POINTER_ATTRIBUTES cudaPointerAttributes
-#define __XL_DEVICE_ATTRIBUTE cudaDeviceAttr
+#define __XL_ATTRIBUTE(name) cudaDevAttr##name
+#define __XL_TAG(for_cuda, for_hip) for_cuda
 #include "crosslane/host_api.h"
-
-// A macro, because programs write `enum cudaError` too.
-#define cudaError cudaError_t
 
 #define cudaStreamLegacy ((cudaStream_t)1)
 #define cudaStreamPerThread ((cudaStream_t)2)
 
-enum cudaSharedCarveout {
-    cudaSharedmemCarveoutDefault = -1,
-    cudaSharedmemCarveoutMaxL1 = 0,
-    cudaSharedmemCarveoutMaxShared = 100,
-};
+#pragma GCC visibility push(default)
+#ifdef __cplusplus
+extern "C" {
+#endif
+cudaError_t cudaThreadSynchronize(void);
+cudaError_t cudaThreadExit(void);
+cudaError_t cudaThreadGetLimit(size_t *, cudaLimit);
+cudaError_t cudaThreadSetLimit(cudaLimit, size_t);
+cudaError_t cudaThreadGetCacheConfig(cudaFuncCache *);
+cudaError_t cudaThreadSetCacheConfig(cudaFuncCache);
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t *, cudaGraph_t, unsigned long long __flags __XL_OR(0));
+cudaError_t cudaGraphExecUpdate(cudaGraphExec_t, cudaGraph_t, cudaGraphExecUpdateResultInfo *);
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t, cudaStreamCaptureStatus *, unsigned long long *__id __XL_OR(0),
+                                     cudaGraph_t * __XL_OR(0), const cudaGraphNode_t ** __XL_OR(0),
+                                     size_t *__count __XL_OR(0));
+#ifdef __cplusplus
+}
+#endif
+#pragma GCC visibility pop
 
-inline cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
-inline cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
+#ifdef __cplusplus
+extern "C++" {
+#include "crosslane/host/cuda_versions.h"
+}
+#endif
+
+#include "crosslane/host/end.h"

@@ -1,0 +1,223 @@
+// What the device is like: its properties, and the same facts one at a time as attributes.
+#include "api.h"
+
+static size_t default_shared_bytes(enum vendor vendor) {
+    return LESSER(driver->device->max_shared_bytes, (vendor == HIP ? 64u : 48u) << 10);
+}
+
+// What is left out is 0, which includes every limit of textures and surfaces.
+static cudaDeviceProp describe_device(enum vendor vendor) {
+    const struct xl_device *device = driver->device;
+    cudaDeviceProp properties = {
+        .uuid = {"crosslane"},
+        .major = 8,
+        .minor = 0,
+        .multiProcessorCount = device->processors,
+        .clockRate = device->clock_kilohertz,
+        .warpSize = WARP,
+        .maxThreadsPerBlock = device->max_threads,
+        .maxThreadsPerMultiProcessor = THREADS_PER_PROCESSOR,
+        .maxBlocksPerMultiProcessor = BLOCKS_PER_PROCESSOR,
+        .regsPerBlock = REGISTERS_PER_PROCESSOR,
+        .regsPerMultiprocessor = REGISTERS_PER_PROCESSOR,
+
+        .totalGlobalMem = device->memory_bytes,
+        .totalConstMem = 64 << 10,
+        .sharedMemPerBlock = default_shared_bytes(vendor),
+        .sharedMemPerBlockOptin = device->max_shared_bytes,
+        .sharedMemPerMultiprocessor = device->max_shared_bytes,
+        .l2CacheSize = LESSER(device->cache_bytes, INT32_MAX),
+        .memPitch = MAX_PITCH,
+        .textureAlignment = PITCH_ALIGNMENT,
+        .texturePitchAlignment = 32,
+        .surfaceAlignment = PITCH_ALIGNMENT,
+
+        // Nominal: programs divide by these.
+        .memoryClockRate = 1600000,
+        .memoryBusWidth = 128,
+        .singleToDoublePrecisionPerfRatio = 2,
+
+        .deviceOverlap = 1,
+        .asyncEngineCount = 1,
+        .concurrentKernels = 1,
+        .streamPrioritiesSupported = 1,
+        .computePreemptionSupported = 1,
+        .cooperativeLaunch = 1,
+        .globalL1CacheSupported = 1,
+        .localL1CacheSupported = 1,
+        .unifiedAddressing = 1,
+        .canMapHostMemory = 1,
+        .managedMemory = 1,
+        .concurrentManagedAccess = 1,
+        .memoryPoolsSupported = 1,
+        .hostRegisterSupported = 1,
+        .hostRegisterReadOnlySupported = 1,
+        .canUseHostPointerForRegisteredMem = device->shares_host_memory,
+        .hostNativeAtomicSupported = device->shares_host_memory,
+        .pageableMemoryAccess = device->shares_host_memory,
+        .pageableMemoryAccessUsesHostPageTables = device->shares_host_memory,
+        .directManagedMemAccessFromHost = device->shares_host_memory,
+        .deviceNumaId = -1,
+        .hostNumaId = -1,
+    };
+    memcpy(properties.name, device->name, sizeof properties.name - 1);
+    for (int axis = 0; axis < 3; axis++) {
+        properties.maxThreadsDim[axis] = device->max_block[axis];
+        properties.maxGridSize[axis] = LESSER(device->max_grid[axis], INT32_MAX);
+    }
+    return properties;
+}
+
+API cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
+    VALID(properties);
+    TRY(check_ordinal(device));
+    *properties = describe_device(CUDA);
+    return cudaSuccess;
+}
+
+HIP_API hipGetDeviceProperties(hipDeviceProp_t *properties, int device) {
+    VALID(properties);
+    TRY(check_ordinal(device));
+    cudaDeviceProp common = describe_device(HIP);
+    *properties = (hipDeviceProp_t){
+        .gcnArchName = "crosslane",  // a `gfx` name would tell programs that a warp has 64 threads
+        .maxSharedMemoryPerMultiProcessor = common.sharedMemPerMultiprocessor,
+        .clockInstructionRate = common.clockRate,
+        .isLargeBar = common.pageableMemoryAccess,
+        .arch = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, .hasSurfaceFuncs = 0, .has3dGrid = 1},
+    };
+    memcpy(properties, &common, offsetof(hipDeviceProp_t, hipReserved));
+    return hipSuccess;
+}
+
+static status read_attribute(int *value, cudaDeviceAttr attribute, enum vendor vendor) {
+    cudaDeviceProp properties = describe_device(vendor);
+#define IS(name, field) case cudaDevAttr##name: *value = properties.field; return cudaSuccess
+    switch (attribute) {
+        IS(MaxThreadsPerBlock, maxThreadsPerBlock);
+        IS(MaxBlockDimX, maxThreadsDim[0]);
+        IS(MaxBlockDimY, maxThreadsDim[1]);
+        IS(MaxBlockDimZ, maxThreadsDim[2]);
+        IS(MaxGridDimX, maxGridSize[0]);
+        IS(MaxGridDimY, maxGridSize[1]);
+        IS(MaxGridDimZ, maxGridSize[2]);
+        IS(MaxSharedMemoryPerBlock, sharedMemPerBlock);
+        IS(TotalConstantMemory, totalConstMem);
+        IS(WarpSize, warpSize);
+        IS(MaxPitch, memPitch);
+        IS(MaxRegistersPerBlock, regsPerBlock);
+        IS(ClockRate, clockRate);
+        IS(TextureAlignment, textureAlignment);
+        IS(GpuOverlap, deviceOverlap);
+        IS(MultiProcessorCount, multiProcessorCount);
+        IS(CanMapHostMemory, canMapHostMemory);
+        IS(SurfaceAlignment, surfaceAlignment);
+        IS(ConcurrentKernels, concurrentKernels);
+        IS(MemoryClockRate, memoryClockRate);
+        IS(GlobalMemoryBusWidth, memoryBusWidth);
+        IS(L2CacheSize, l2CacheSize);
+        IS(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor);
+        IS(AsyncEngineCount, asyncEngineCount);
+        IS(UnifiedAddressing, unifiedAddressing);
+        IS(TexturePitchAlignment, texturePitchAlignment);
+        IS(ComputeCapabilityMajor, major);
+        IS(ComputeCapabilityMinor, minor);
+        IS(StreamPrioritiesSupported, streamPrioritiesSupported);
+        IS(GlobalL1CacheSupported, globalL1CacheSupported);
+        IS(LocalL1CacheSupported, localL1CacheSupported);
+        IS(MaxSharedMemoryPerMultiprocessor, sharedMemPerMultiprocessor);
+        IS(MaxRegistersPerMultiprocessor, regsPerMultiprocessor);
+        IS(ManagedMemory, managedMemory);
+        IS(HostNativeAtomicSupported, hostNativeAtomicSupported);
+        IS(SingleToDoublePrecisionPerfRatio, singleToDoublePrecisionPerfRatio);
+        IS(PageableMemoryAccess, pageableMemoryAccess);
+        IS(ConcurrentManagedAccess, concurrentManagedAccess);
+        IS(ComputePreemptionSupported, computePreemptionSupported);
+        IS(CanUseHostPointerForRegisteredMem, canUseHostPointerForRegisteredMem);
+        IS(CooperativeLaunch, cooperativeLaunch);
+        IS(MaxSharedMemoryPerBlockOptin, sharedMemPerBlockOptin);
+        IS(HostRegisterSupported, hostRegisterSupported);
+        IS(PageableMemoryAccessUsesHostPageTables, pageableMemoryAccessUsesHostPageTables);
+        IS(DirectManagedMemAccessFromHost, directManagedMemAccessFromHost);
+        IS(MaxBlocksPerMultiprocessor, maxBlocksPerMultiProcessor);
+        IS(HostRegisterReadOnlySupported, hostRegisterReadOnlySupported);
+        IS(MemoryPoolsSupported, memoryPoolsSupported);
+        IS(NumaId, deviceNumaId);
+        IS(HostNumaId, hostNumaId);
+    default:
+        VALID(attribute >= cudaDevAttrMaxThreadsPerBlock && attribute <= cudaDevAttrHostNumaId);
+        *value = 0;
+        return cudaSuccess;
+    }
+#undef IS
+}
+
+API cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device) {
+    VALID(value);
+    TRY(check_ordinal(device));
+    return read_attribute(value, attribute, CUDA);
+}
+
+HIP_API hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int ordinal) {
+    VALID(value);
+    TRY(check_ordinal(ordinal));
+    const struct xl_device *device = driver->device;
+    switch (attribute) {
+    case hipDeviceAttributeClockInstructionRate:
+    case hipDeviceAttributeWallClockRate: *value = device->clock_kilohertz; break;
+    case hipDeviceAttributePhysicalMultiProcessorCount: *value = device->processors; break;
+    case hipDeviceAttributeTotalGlobalMem: *value = LESSER(device->memory_bytes, INT32_MAX); break;
+    case hipDeviceAttributeNumberOfXccs: *value = 1; break;
+    case hipDeviceAttributeIsLargeBar:
+    case hipDeviceAttributeFineGrainSupport: *value = device->shares_host_memory; break;
+    case hipDeviceAttributeAsicRevision:
+    case hipDeviceAttributeImageSupport:
+    case hipDeviceAttributeCanUseStreamWaitValue:
+    case hipDeviceAttributeVirtualMemoryManagementSupported: *value = 0; break;
+    default: return read_attribute(value, (cudaDeviceAttr)attribute, HIP);
+    }
+    return hipSuccess;
+}
+
+API cudaDeviceGetPCIBusId(char *text, int length, int device) {
+    VALID(text && length > 0);
+    TRY(check_ordinal(device));
+    VALID(snprintf(text, length, "0000:00:00.0") < length);
+    return cudaSuccess;
+}
+ALSO_HIP(DeviceGetPCIBusId);
+
+API cudaDeviceGetByPCIBusId(int *device, const char *text) {
+    unsigned parts[3] = {0};
+    VALID(device && text && sscanf(text, "%x:%x:%x", &parts[0], &parts[1], &parts[2]) >= 2);
+    REQUIRE(!parts[0] && !parts[1] && !parts[2], InvalidDevice);
+    return cudaGetDevice(device);
+}
+ALSO_HIP(DeviceGetByPCIBusId);
+
+HIP_API hipDeviceGetName(char *name, int length, hipDevice_t device) {
+    VALID(name && length > 0);
+    TRY(check_ordinal(device));
+    snprintf(name, length, "%s", driver->device->name);
+    return hipSuccess;
+}
+
+HIP_API hipDeviceGetUuid(hipUUID *uuid, hipDevice_t device) {
+    hipDeviceProp_t properties;
+    VALID(uuid);
+    TRY(hipGetDeviceProperties(&properties, device));
+    *uuid = properties.uuid;
+    return hipSuccess;
+}
+
+HIP_API hipDeviceComputeCapability(int *major, int *minor, hipDevice_t device) {
+    TRY(hipDeviceGetAttribute(major, hipDeviceAttributeComputeCapabilityMajor, device));
+    return hipDeviceGetAttribute(minor, hipDeviceAttributeComputeCapabilityMinor, device);
+}
+
+HIP_API hipDeviceTotalMem(size_t *bytes, hipDevice_t device) {
+    VALID(bytes);
+    TRY(check_ordinal(device));
+    *bytes = driver->device->memory_bytes;
+    return hipSuccess;
+}
