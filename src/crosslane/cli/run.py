@@ -36,6 +36,8 @@ def run_words(words: Sequence[str]) -> None:
     job = flags.parse(["-O2", *rest])
     if job.goal is not Goal.EXECUTABLE or job.output or not (job.sources or job.objects):
         raise flags.FlagError("it takes a program's files, and no flag that names an output; its arguments follow --")
+    if strays := [source.path for source in job.sources[1:] if not os.path.exists(source.path)]:
+        raise Error(f"there is no file '{strays[0]}'; the program's own arguments follow --")
     os.environ["CROSSLANE_DEVICE"] = runtime.device(own.device).name
     name = os.path.splitext(job.sources[0].path if job.sources else job.objects[0])[0]
     _become(running.executable(job), [os.path.join(".", name), *words[end + 1 :]])

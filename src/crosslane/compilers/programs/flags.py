@@ -41,9 +41,7 @@ _FOR_PLAIN_SOURCES = re.compile(
 )
 _FOR_BOTH_STAGES = re.compile(r"-f(no-)?sanitize.*|-pthread|-pg")
 _FOR_CODE = re.compile(r"-[fm].+|-O.*|-g.*")
-_FOR_LINKING = re.compile(
-    r"-Wl,.*|-s|-rdynamic|-(no-)?pie|-(static|shared)-lib\w+|-fuse-ld=.*|-no\w*(lib|file)s?"
-)
+_FOR_LINKING = re.compile(r"-Wl,.*|-s|-rdynamic|-(no-)?pie|-(static|shared)-lib\w+|-fuse-ld=.*|-no\w*(lib|file)s?")
 
 
 class FlagError(Error):

@@ -6,6 +6,12 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
+from crosslane.errors import CompileError
+
+
+class NeedsLinkingError(CompileError):
+    """Device code uses what its own file does not define, and the job is not relocatable."""
+
 
 class Goal(Enum):
     EXECUTABLE = auto()

@@ -29,7 +29,8 @@ def language_of(source: Input, job: Job) -> str:
         return source.language
     language = _EXTENSIONS.get(os.path.splitext(source.path)[1])
     if not language:
-        raise CompileError.at(Location(source.path), "the extension does not tell the language, so name one with -x")
+        problem = "the extension does not tell the language, so name one with -x"
+        raise CompileError.at(Location(source.path), problem)
     if language in ("hip", "c") or job.vendor == "cuda":
         return language
     if job.vendor == "hip" or any(macro.startswith("__HIP_PLATFORM_") for macro in job.defines):

@@ -8,12 +8,13 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from crosslane.compilers.programs import images
 from crosslane.compilers.programs.images import Image
-from crosslane.compilers.programs.job import Job
+from crosslane.compilers.programs.job import Job, NeedsLinkingError
 from crosslane.compilers.programs.requests import include_folders, request_for
 from crosslane.compilers.request import Request
 from crosslane.compilers.translation import unit_of
@@ -22,6 +23,7 @@ from crosslane.errors import CompileError, Error, Location
 from crosslane.frontends.cpp import host_module, prelude, programs
 from crosslane.frontends.cpp.files import Files
 from crosslane.frontends.llvm import import_module, linking
+from crosslane.frontends.llvm.refusals import UNDEFINED
 from crosslane.frontends.source import Options, Source
 from crosslane.toolchain import clang, system
 
@@ -75,9 +77,14 @@ def _image(llvm_ir: str, files: Files, language: str, job: Job) -> Image:
             llvm_ir, lambda path: images.LIBRARY_FILE if files.is_library(path) else files.name(path)
         )
         return Image(files.source.name, language, text.encode(), None, job.fast_math)
-    unit = unit_of(
-        import_module(llvm_ir, fast_math=job.fast_math, is_library_file=files.is_library, file_name=files.name)
-    )
+    try:
+        module = import_module(llvm_ir, fast_math=job.fast_math, is_library_file=files.is_library, file_name=files.name)
+    except CompileError as error:
+        if not (first := error.diagnostics[0]).message.endswith(UNDEFINED):
+            raise
+        hint = "; if another file defines it, build both with " + ("-fgpu-rdc" if language == "hip" else "-rdc=true")
+        raise NeedsLinkingError([replace(first, message=first.message + hint)]) from None
+    unit = unit_of(module)
     return Image(files.source.name, language, unit.text, unit.interface)
 
 

@@ -11,10 +11,9 @@ import time
 from pathlib import Path
 
 from crosslane.compilers import includes
-from crosslane.compilers.programs.job import Input, Job
+from crosslane.compilers.programs.job import Input, Job, NeedsLinkingError
 from crosslane.compilers.programs.languages import language_of
 from crosslane.compilers.programs.requests import request_for
-from crosslane.errors import CompileError
 from crosslane.toolchain import cache, system
 
 PROGRAMS = cache.Section("programs")
@@ -24,8 +23,8 @@ def executable(job: Job) -> bytes:
     """Files may call each other's device functions without any flag."""
     try:
         return _executable(job)
-    except CompileError as error:
-        if job.relocatable or len(job.sources) + len(job.objects) < 2 or "not defined in device code" not in str(error):
+    except NeedsLinkingError:
+        if len(job.sources) + len(job.objects) < 2:
             raise
     return _executable(dataclasses.replace(job, relocatable=True))
 

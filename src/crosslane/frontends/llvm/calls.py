@@ -14,7 +14,7 @@ from crosslane.frontends.llvm.intrinsics import IGNORED, Call, call_intrinsic, i
 from crosslane.frontends.llvm.nvvm import call_nvvm
 from crosslane.frontends.llvm.program import IndirectCall
 from crosslane.frontends.llvm.ptx import run_assembly
-from crosslane.frontends.llvm.refusals import Refusal, Unsupported, source_name
+from crosslane.frontends.llvm.refusals import UNDEFINED, Refusal, Unsupported, source_name
 
 BRIDGE_PREFIX = "xl:"
 
@@ -99,7 +99,7 @@ def call_function(frame: Frame, symbol: str, call: Call) -> Values:
         return _print(frame, *call.operands)
     if symbol in ("__assertfail", "__assert_fail"):
         return _fail_assertion(frame, call)
-    raise Refusal(f"the function '{source_name(symbol)}' is not defined in device code")
+    raise Refusal(f"the function '{source_name(symbol)}' {UNDEFINED}")
 
 
 def _print(frame: Frame, format: Value, packed: Value) -> Values:

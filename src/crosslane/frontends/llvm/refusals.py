@@ -5,6 +5,8 @@ import re
 # Reading does not check each step: bad text ends in one of these, which becomes a diagnostic at the line being read.
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, AssertionError, ArithmeticError, RecursionError)
 
+UNDEFINED = "is not defined in device code"
+
 _NAME_PREFIX = re.compile(r"_Z(?:N[rVK]*[RO]?|Z)?(St)?")
 _NAME_LENGTH = re.compile(r"L?(\d+)")
 _OPERATORS = {

@@ -18,7 +18,7 @@ from crosslane.frontends.llvm.cursor import Cursor
 from crosslane.frontends.llvm.index import ModuleIndex, debug_attachment
 from crosslane.frontends.llvm.layouts import is_const, source_layout
 from crosslane.frontends.llvm.metadata import Metadata
-from crosslane.frontends.llvm.refusals import Refusal, source_name
+from crosslane.frontends.llvm.refusals import UNDEFINED, Refusal, source_name
 from crosslane.frontends.llvm.types import LlvmType
 
 _SHARED_ADDRESS_SPACE, _CONSTANT_ADDRESS_SPACE = 3, 4
@@ -186,7 +186,7 @@ class Variables:
 def _read_variable(symbol: str, line: int, cursor: Cursor, prefix: _Prefix) -> GlobalVariable:
     type, is_dynamic = cursor.type(), prefix.is_external
     if is_dynamic and prefix.space is not Space.SHARED:
-        raise Refusal(f"the variable '{source_name(symbol)}' is not defined in device code")
+        raise Refusal(f"the variable '{source_name(symbol)}' {UNDEFINED}")
     image = Image() if is_dynamic else read_image(cursor, type)
     alignment = max(cursor.number_after("align", type.alignment), _DYNAMIC_SHARED_ALIGNMENT * is_dynamic)
     variable = GlobalVariable(symbol, prefix.space, type, alignment, image, line, prefix.debug, is_dynamic)
