@@ -15,7 +15,11 @@
 
 // `used` keeps a static variable that only a template reads, so that the host can set it before any instance exists.
 #define __constant__ __attribute__((constant, used))
+#ifdef __XL_HOST_PASS
+#define __managed__ __attribute__((device, used, section("xl.managed")))  // a mark, which host_module.py takes off
+#else
 #define __managed__ __attribute__((device, used))
+#endif
 #else
 #define __host__
 #define __device__

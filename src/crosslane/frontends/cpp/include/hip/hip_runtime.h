@@ -16,7 +16,9 @@
 
 // No platform macro is defined: AMD's would tell programs that a warp has 64 threads.
 #define __HIPCC__ 1
+#ifndef __XL_HOST_PASS
 #define __HIP_DEVICE_COMPILE__ 1
+#endif
 
 #define __HIP_ARCH_HAS_GLOBAL_INT32_ATOMICS__ 1
 #define __HIP_ARCH_HAS_SHARED_INT32_ATOMICS__ 1
