@@ -1,9 +1,11 @@
-// Cooperative groups: the grid, the block, and sets of lanes within one warp.
+// Cooperative groups: the grid, the block, tiles, and sets of lanes within one warp.
 #pragma once
+
+#include "cooperative_groups/wide_tiles.h"
 
 namespace cooperative_groups {
 
-// Any group but the grid.
+// The block, or part of a warp.
 class thread_group {
   public:
     unsigned __mask;  // its lanes, or none for the whole block
@@ -84,16 +86,15 @@ class __part : public thread_group {
     __device__ unsigned meta_group_size() const { return __parts; }
 };
 
-template <unsigned _Size, class _Parent = void> class thread_block_tile;
-
-template <unsigned _Size> class thread_block_tile<_Size, void> : public __part {
+template <unsigned _Size> class __narrow_tile : public __part {
     static_assert(_Size && !(_Size & (_Size - 1)), "the size of a tile must be a power of two");
-    static_assert(_Size <= 32, "a tile of more than 32 threads is not supported");
 
     static __device__ unsigned __first_lane() { return __xl_thread_index() & (32 - _Size); }
 
   public:
-    static __device__ unsigned __lanes() { return ~0u >> (32 - _Size) % 32 << __first_lane(); }
+    template <class _Parent> __device__ void __cut_from(const _Parent &) {
+        __mask = ~0u >> (32 - _Size) % 32 << __first_lane();
+    }
 
     static constexpr unsigned num_threads() { return _Size; }
     static constexpr unsigned size() { return _Size; }
@@ -123,6 +124,12 @@ template <unsigned _Size> class thread_block_tile<_Size, void> : public __part {
         return __match_all_sync(__mask, __value, &__same) >> __first_lane();
     }
 };
+
+template <unsigned _Size, class _Parent = void> class thread_block_tile;
+
+template <unsigned _Size>
+class thread_block_tile<_Size, void>
+    : public ::std::conditional<_Size <= 32, __narrow_tile<_Size>, __wide_tile<_Size>>::type {};
 
 template <unsigned _Size, class _Parent> class thread_block_tile : public thread_block_tile<_Size, void> {};
 
@@ -165,8 +172,8 @@ class coalesced_group : public __part {
     }
 };
 
-template <class _Group> __XL_DEVICE _Group __make_part(unsigned __mask, unsigned __number, unsigned __parts) {
-    _Group __group;
+__XL_DEVICE coalesced_group __make_part(unsigned __mask, unsigned __number, unsigned __parts) {
+    coalesced_group __group;
     __group.__mask = __mask;
     __group.__number = __number;
     __group.__parts = __parts;
@@ -175,17 +182,20 @@ template <class _Group> __XL_DEVICE _Group __make_part(unsigned __mask, unsigned
 
 __XL_DEVICE thread_block this_thread_block() { return {}; }
 
-// Room for tiles of several warps; smaller ones need none.
+// Tiles of several warps find their own room.
 template <unsigned _Threads = 1024> struct block_tile_memory {};
 template <unsigned _Threads> __XL_DEVICE thread_block this_thread_block(block_tile_memory<_Threads> &) { return {}; }
 
 __XL_DEVICE grid_group this_grid() { return {}; }
-__XL_DEVICE coalesced_group coalesced_threads() { return __make_part<coalesced_group>(__xl_active(), 0, 1); }
+__XL_DEVICE coalesced_group coalesced_threads() { return __make_part(__xl_active(), 0, 1); }
 
 template <unsigned _Size, class _Parent>
 __XL_DEVICE thread_block_tile<_Size, _Parent> tiled_partition(const _Parent &__parent) {
-    typedef thread_block_tile<_Size, _Parent> _Tile;
-    return __make_part<_Tile>(_Tile::__lanes(), __parent.thread_rank() / _Size, (__parent.size() + _Size - 1) / _Size);
+    thread_block_tile<_Size, _Parent> __tile;
+    __tile.__number = __parent.thread_rank() / _Size;
+    __tile.__parts = (__parent.size() + _Size - 1) / _Size;
+    __tile.__cut_from(__parent);
+    return __tile;
 }
 
 template <int = 0> __XL_DEVICE thread_block_tile<1> this_thread() { return tiled_partition<1>(this_thread_block()); }
@@ -198,19 +208,19 @@ template <class _Parent> __XL_DEVICE coalesced_group tiled_partition(const _Pare
     if (__size - 1 > 31 || __size & (__size - 1)) __xl_bad_tile_size();
     unsigned __number = __parent.thread_rank() / __size, __count = __parent.size(), __mask = __parent.__mask;
     if (!__mask) __mask = ~0u >> (32 - min(__count - (__xl_thread_index() & ~31u), 32u));
-    return __make_part<coalesced_group>(__xl_match(__mask, __number), __number, (__count + __size - 1) / __size);
+    return __make_part(__xl_match(__mask, __number), __number, (__count + __size - 1) / __size);
 }
 
 template <class _Label> __XL_DEVICE coalesced_group labeled_partition(const __part &__parent, _Label __label) {
     unsigned __mask = __xl_match(__parent.__mask, (unsigned long long)__label);
     unsigned __below = (__mask - 1) & ~__mask;
     unsigned __leaders = __xl_ballot(__parent.__mask, __below + 1 == 1u << __xl_lane());
-    return __make_part<coalesced_group>(__mask, __popc(__leaders & __below), __popc(__leaders));
+    return __make_part(__mask, __popc(__leaders & __below), __popc(__leaders));
 }
 
 __XL_DEVICE coalesced_group binary_partition(const __part &__parent, bool __side) {
     unsigned __ones = __xl_ballot(__parent.__mask, __side), __zeros = __parent.__mask & ~__ones;
-    return __make_part<coalesced_group>(__side ? __ones : __zeros, __side && __zeros, (__ones != 0) + (__zeros != 0));
+    return __make_part(__side ? __ones : __zeros, __side && __zeros, (__ones != 0) + (__zeros != 0));
 }
 
 template <class _Group> __XL_DEVICE void sync(const _Group &__group) { __group.sync(); }

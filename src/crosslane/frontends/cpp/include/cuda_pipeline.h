@@ -1,4 +1,4 @@
-// Only the primitives: the classes belong to libcu++.
+// Only the primitives: the classes are in <cuda/pipeline>.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>

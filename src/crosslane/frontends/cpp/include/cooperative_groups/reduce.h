@@ -5,20 +5,49 @@
 
 namespace cooperative_groups {
 
-template <unsigned _Size, class _Parent, class _T, class _Operation>
-__XL_DEVICE auto reduce(const thread_block_tile<_Size, _Parent> &__tile, _T __value, _Operation __operation)
-    -> typename std::decay<decltype(__operation(__value, __value))>::type {
-    typename std::decay<decltype(__operation(__value, __value))>::type __sum = __value;
+template <unsigned _Size, class _T, class _Operation>
+__XL_DEVICE auto reduce(const __narrow_tile<_Size> &__tile, _T __value, _Operation __operation) -> __XL_COMBINED {
+    __XL_COMBINED __sum = __value;
 #pragma unroll
     for (unsigned __distance = _Size / 2; __distance; __distance /= 2)
         __sum = __operation(__sum, __tile.shfl_xor(__sum, __distance));
     return __sum;
 }
 
+template <unsigned _Size, class _T, class _Operation>
+__XL_DEVICE auto reduce(const __wide_tile<_Size> &__tile, _T __value, _Operation __operation) -> __XL_COMBINED {
+    auto __of_warp = reduce(tiled_partition<32>(__tile), __value, __operation);
+    return __tile.__share(__of_warp, __xl_lane() == 0, [&](const decltype(__of_warp) *__sums) {
+        return __fold(__sums, _Size / 32, __operation);
+    });
+}
+
 template <class _T, class _Operation>
-__XL_DEVICE auto reduce(const coalesced_group &__group, _T __value, _Operation __operation)
-    -> decltype(inclusive_scan(__group, __value, __operation)) {
+__XL_DEVICE auto reduce(const coalesced_group &__group, _T __value, _Operation __operation) -> __XL_COMBINED {
     return __group.shfl(inclusive_scan(__group, __value, __operation), __group.size() - 1);
 }
+
+// The result goes to an atomic object or reference, or to an address.
+template <class _Group, class _Target, class _T, class _Operation>
+__XL_DEVICE void reduce_store_async(const _Group &__group, _Target &&__to, _T __value, _Operation __operation) {
+    auto __sum = reduce(__group, __value, __operation);
+    if (__group.thread_rank() != 0) return;
+    if constexpr (::std::is_pointer<typename ::std::decay<_Target>::type>::value) *__to = __sum;
+    else __to.store(__sum);
+}
+
+#define __XL_REDUCE_UPDATE(Operation, fetch)                                                                           \
+    template <class _Group, class _Target, class _T, class _U>                                                         \
+    __XL_DEVICE void reduce_update_async(const _Group &__group, _Target &&__to, _T __value, Operation<_U> __how) {     \
+        _U __sum = reduce(__group, __value, __how);                                                                    \
+        if (__group.thread_rank() == 0) __to.fetch(__sum);                                                             \
+    }
+
+__XL_REDUCE_UPDATE(plus, fetch_add)
+__XL_REDUCE_UPDATE(less, fetch_min)
+__XL_REDUCE_UPDATE(greater, fetch_max)
+__XL_REDUCE_UPDATE(bit_and, fetch_and)
+__XL_REDUCE_UPDATE(bit_or, fetch_or)
+__XL_REDUCE_UPDATE(bit_xor, fetch_xor)
 
 }  // namespace cooperative_groups
