@@ -25,7 +25,7 @@ class Project:
         """What it printed. It runs in this process, which saves starting Python."""
         status = main(["cc", *words])
         output = self.capfd.readouterr()
-        assert (status, output.err) == (0, "")
+        assert (status, output.err) == (0, ""), output.err
         return output.out
 
     def refusal(self, *words, status=1):
