@@ -63,11 +63,10 @@ class Channel:
             with contextlib.redirect_stderr(io.StringIO()) as report:
                 try:
                     result, fields = _OK, respond(name.decode(), arguments)
-                except NotFoundError:
-                    result = _NOT_FOUND
                 except CompileError as error:
                     print(error, file=report)
                 except Error as error:
+                    result = _NOT_FOUND if isinstance(error, NotFoundError) else _BAD_CODE
                     print(f"crosslane: error: {error}", file=report)
                 except Exception as error:
                     print(f"crosslane: error: a bug in crosslane ({type(error).__name__}: {error})", file=report)

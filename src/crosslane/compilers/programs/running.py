@@ -14,6 +14,7 @@ from crosslane.compilers import includes
 from crosslane.compilers.programs.job import Input, Job, NeedsLinkingError
 from crosslane.compilers.programs.languages import language_of
 from crosslane.compilers.programs.requests import request_for
+from crosslane.compilers.request import read_source
 from crosslane.toolchain import cache, system
 
 PROGRAMS = cache.Section("programs")
@@ -21,11 +22,15 @@ PROGRAMS = cache.Section("programs")
 
 def executable(job: Job) -> bytes:
     """Files may call each other's device functions without any flag."""
-    try:
-        return _executable(job)
-    except NeedsLinkingError:
-        if len(job.sources) + len(job.objects) < 2:
-            raise
+    texts = (read_source(source.path) for source in job.sources)
+    needs_linking = cache.key("needs linking", repr(job), os.getcwd(), *texts)
+    if PROGRAMS.get(needs_linking) is None:
+        try:
+            return _executable(job)
+        except NeedsLinkingError:
+            if len(job.sources) + len(job.objects) < 2:
+                raise
+            PROGRAMS.put(needs_linking, b"")
     return _executable(dataclasses.replace(job, relocatable=True))
 
 

@@ -39,15 +39,15 @@ def readings(source: Source, options: Options, settings: Settings) -> Readings:
     early = {name: value for name, value in options.defines.items() if _LIBRARY_MACRO.fullmatch(name)}
     options = replace(options, defines={name: options.defines[name] for name in options.defines if name not in early})
     shared = [f"-D{name}={value}" for name, value in early.items()]
-    shared += ["-D__CUDACC_RDC__"] if settings.relocatable else []
+    # All files share one id, and so one precompiled header. Linking keeps their static symbols apart.
+    shared += ["-D__CUDACC_RDC__", "-fgpu-rdc", "-cuid=0"] if settings.relocatable else []
 
     def reading(side: clang.Pass, own: list[str]) -> Reading:
         prelude = Prelude(settings.language, options.std, side, (*shared, *own))
         return Reading(source, options, prelude, MissingLibraries, settings.forced)
 
     host = clang.host_pass(settings.system, settings.host_flags)
-    # The device pass has no such flag: it would rename static symbols, which our own linking does.
     return Readings(
         reading(clang.device_pass(settings.system, host), [] if settings.contract else ["-ffp-contract=off"]),
-        reading(host, ["-fgpu-rdc"] if settings.relocatable else []),
+        reading(host, []),
     )

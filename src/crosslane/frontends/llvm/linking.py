@@ -15,6 +15,7 @@ from crosslane.frontends.llvm.cursor import string_of
 from crosslane.frontends.llvm.refusals import source_name
 
 _DEBUG_FILE = re.compile(r'!DIFile\(filename: ("[^"]*"), directory: ("[^"]*")')
+_STATIC_FOR_THE_HOST = re.compile(r"(?<=[@$])[\w.]+__(static|intern)__[0-9a-f]+\b")  # Clang makes these external
 _DEFINED_TWICE = re.compile(r"named '(.*)': symbol multiply defined")
 
 
@@ -39,7 +40,7 @@ def link(modules: Sequence[tuple[str, str]], own_symbol: Callable[[str, int], st
     context = llvm.create_context()
     whole = None
     for number, (name, text) in enumerate(modules):
-        module = llvm.parse_assembly(text, context)
+        module = llvm.parse_assembly(_with_own_symbols(text, number, own_symbol), context)
         for value in (*module.functions, *module.global_variables):
             if value.linkage == llvm.Linkage.internal:
                 value.name = own_symbol(value.name, number)
@@ -53,3 +54,8 @@ def link(modules: Sequence[tuple[str, str]], own_symbol: Callable[[str, int], st
             problem = f"'{source_name(twice[1])}' is defined in another file too" if twice else str(error).strip()
             raise CompileError.at(NOWHERE._replace(file=name), f"cannot link device code: {problem}") from None
     return str(whole)
+
+
+def _with_own_symbols(text: str, file: int, own_symbol: Callable[[str, int], str]) -> str:
+    """In the text, since llvmlite cannot rename a symbol's comdat."""
+    return _STATIC_FOR_THE_HOST.sub(lambda found: own_symbol(found[0], file), text)

@@ -56,7 +56,8 @@ class _Module:
         for spelling in self.code.spellings(number(image), symbol.decode()):
             if spelling in among:
                 return among[spelling]
-        raise NotFoundError
+        problem = "the host pass saw it, and the device pass did not; does __CUDA_ARCH__ hide it?"
+        raise NotFoundError(f"there is no device code for {symbol.decode()}: {problem}")
 
 
 class _Service:
