@@ -21,12 +21,13 @@ define from_conda
 	fi
 endef
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench bench-programs
 
 demo: .venv/.installed
 	@$(BIN)/python examples/demo.py
 
 test: lint $(REFERENCE_STAMP)
+	@$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses 2 $(ARGS)
 
 lint: .venv/.installed-test
@@ -38,12 +39,16 @@ lint: .venv/.installed-test
 bench: .venv/.installed-bench .tools/pocl/.installed .tools/intel/.installed
 	@$(BIN)/python benchmarks/run.py $(ARGS)
 
+bench-programs: .venv/.installed
+	@$(BIN)/python benchmarks/programs.py
+
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: set PYTHON=...")'
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml | $(BIN)/pip
 	$(PIP_INSTALL) --editable .
+	@$(BIN)/python -m compileall -q src
 	@touch $@
 
 .venv/.installed-%: pyproject.toml | $(BIN)/pip

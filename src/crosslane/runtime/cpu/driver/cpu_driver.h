@@ -15,6 +15,7 @@ struct message {
     size_t size, read;
 };
 extern int service_socket;
+extern _Thread_local uint64_t nanoseconds_asking;
 struct message request(const char *name);
 void put_bytes(struct message *, const void *, size_t);
 void put_number(struct message *, uint64_t);

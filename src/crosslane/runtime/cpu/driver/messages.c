@@ -2,6 +2,7 @@
 #include "cpu_driver.h"
 
 int service_socket;
+_Thread_local uint64_t nanoseconds_asking;
 
 static size_t padded(size_t size) { return (size + 7) / 8 * 8; }
 
@@ -47,10 +48,13 @@ static bool exchange(struct message *message) {
 enum xl_result ask(struct message *message) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
+    uint64_t start = nanoseconds();
     bool answered = exchange(message);
+    nanoseconds_asking += nanoseconds() - start;
     pthread_mutex_unlock(&lock);
     enum xl_result result = answered ? take_number(message) : XL_BAD_CODE;
-    fputs(answered ? take_bytes(message, NULL) : "crosslane: error: the process that compiles kernels has ended\n", stderr);
+    const char *if_ended = "crosslane: error: the process that compiles kernels has ended\n";
+    fputs(answered ? take_bytes(message, NULL) : if_ended, stderr);
     if (result) free(message->bytes);
     return result;
 }

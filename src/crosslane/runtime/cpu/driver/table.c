@@ -7,7 +7,8 @@ struct xl_device device;
 uint64_t ordinary_grid_threads;
 
 struct xl_marker {
-    _Atomic uint64_t nanoseconds;
+    uint64_t nanoseconds, asking;
+    pthread_t recorder;
 };
 
 // What /proc/meminfo calls available includes the file cache, which the system gives up on demand.
@@ -38,7 +39,7 @@ static void destroy_marker(struct xl_marker *marker) { free(marker); }
 
 static enum xl_result record(struct xl_queue *queue, struct xl_marker *marker) {
     (void)queue;
-    marker->nanoseconds = nanoseconds();
+    *marker = (struct xl_marker){nanoseconds(), nanoseconds_asking, pthread_self()};
     return XL_OK;
 }
 
@@ -52,8 +53,10 @@ static enum xl_result wait_for_marker(struct xl_marker *marker, bool block) {
     return wait_for(NULL, block);
 }
 
+// Programs time their kernels with this, so it leaves out the compiling at a first launch.
 static enum xl_result seconds_between(struct xl_marker *first, struct xl_marker *second, double *seconds) {
-    *seconds = (int64_t)(second->nanoseconds - first->nanoseconds) * 1e-9;
+    uint64_t asking = pthread_equal(first->recorder, second->recorder) ? second->asking - first->asking : 0;
+    *seconds = (int64_t)(second->nanoseconds - first->nanoseconds - asking) * 1e-9;
     return XL_OK;
 }
 
