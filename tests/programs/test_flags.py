@@ -43,6 +43,7 @@ def test_hipccs_flags_tell_the_vendor():
         ("-DA -D B=2 -DC=1,2 --define-macro=D= -DE -UE", {"defines": {"A": "1", "B": "2", "C": "1,2", "D": ""}}),
         ("-Ia -I b --include-path c,d -I=e -isystem=f", {"include_dirs": list("abcde"), "system_dirs": ["f"]}),
         ("-std=c++14 --std c++2a", {"std": "c++20"}),
+        ("-Xcompiler -Wp,-DA,-DB -O 3", {"defines": {"A": "1", "B": "1"}, "host_flags": ["-O3"]}),
         ("-oout", {"output": "out"}),
         ("-dc", {"goal": Goal.OBJECTS, "relocatable": True}),
         ("-c -shared -rdc=true", {"goal": Goal.OBJECTS, "relocatable": True}),

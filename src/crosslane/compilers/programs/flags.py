@@ -103,6 +103,10 @@ class _Parser:
         name, equals, value = word.partition("=")
         if word.startswith("@"):
             self.read_file(word[1:])
+        elif word.startswith("-Wp,"):
+            self.read(word.split(",")[1:])
+        elif word == "-O" and self._words and self._words[0].isdecimal():
+            self._take(word + self._words.popleft())
         elif not word.startswith("-"):
             self._add_input(word)
         elif word in _FLAGS:
@@ -156,7 +160,7 @@ def _split(text: str, what: str) -> list[str]:
 
 def _listed(value: str) -> list[str]:
     """As nvcc reads `-Xcompiler a,b`: commas and spaces separate, unless quoted or escaped."""
-    if value.startswith("-Wl,"):
+    if value.startswith(("-Wl,", "-Wp,")):
         return _split(value, value)
     return _split(re.sub(r'("[^"]*"|\\.)|,', lambda found: found[1] or " ", value), value)
 
@@ -226,7 +230,7 @@ _set(
     --keep-dir= --save-temps -Wno-deprecated-gpu-targets --Wno-deprecated-gpu-targets --Wno-deprecated-declarations
     --disable-warnings --Wreorder --Werror= -diag-suppress= --diag-suppress= -diag-warn= --diag-warn= -diag-error=
     --diag-error= -err-no --display-error-number --display_error_number -compress-mode= --compress-mode= -no-compress
-    --no-compress -m64 --m64 -mllvm= -Xarch_device= -Xoffload-linker= -use-local-env --use-local-env -ewp
+    --no-compress -m64 --m64 -mllvm= -Xarch_device= -Xoffload-linker= -use-local-env --use-local-env -ewp -objtemp
     -static-global-template-stub= --static-global-template-stub= -device-entity-has-hidden-visibility=
     --device-entity-has-hidden-visibility= -frandom-seed= -stdlib=libstdc++
     """
