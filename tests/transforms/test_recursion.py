@@ -92,6 +92,7 @@ __device__ unsigned meet(int n, int depth) {
         if ((n + turn) % 4 == 0 && depth < 2) hash += 3 * meet(n / 2 + turn, depth + 1);
         else if (n % 5 == turn) continue;
         else if (n % 7 == 3 && depth < 3) return meet(n - 1, depth + 1);
+        else if (depth < 1) hash ^= meet(n + 1, depth + 1);
         hash = hash * 31 + __activemask();
     }
     return hash * 17 + __activemask();

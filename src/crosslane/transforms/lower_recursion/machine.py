@@ -47,7 +47,7 @@ class Machine:
         locals = [local for local in member.walk(memory.Local) if local.owner in holders]
         if not locals and not self.in_lockstep:
             self.tail_calls.update(call for call in calls if is_tail_call(call))
-        steps = Steps(member, calls, marks_turns=self.in_lockstep)
+        steps = Steps(member, calls, self.in_lockstep)
         self.frames.append(frame := Frame(steps, locals, self.in_frame))
         frame.carry_values()
         return steps

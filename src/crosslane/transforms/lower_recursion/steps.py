@@ -19,11 +19,15 @@ class Step:
 class Steps:
     """The calls and jumps that lead from step to step stay as they are, and `target_of` says where they go."""
 
-    def __init__(self, function: Operation, calls: list[flow.Call], marks_turns: bool) -> None:
-        """With `marks_turns`, a loop's next turn starts with a step that comes after all the others of its body."""
+    def __init__(self, function: Operation, calls: list[flow.Call], in_lockstep: bool) -> None:
+        """`in_lockstep` adds steps at which lanes wait: before each call, and at the end of a loop's body."""
         self.function = function
-        self.marks_turns = marks_turns
+        self.in_lockstep = in_lockstep
         self.cut_open = containing(calls)
+        for call in calls if in_lockstep else ():
+            b = Builder.before(call)
+            self.cut_open.add(pause := b.op(flow.Scope))
+            b.close(pause.body)
         self.in_order: list[Step] = []
         self.target_of: dict[Operation, Step] = {}  # for a call, the step that it returns to
         self.entry = self._add(list(function.body), function.body.arguments)
@@ -41,23 +45,36 @@ class Steps:
             return
         rest = [later.detach() for later in op.following()]
         Builder(region, location=op.location).op(flow.Unreachable)
-        ways_on = op.exits if isinstance(op, flow.Construct) else [op]
+        if isinstance(op, flow.Construct) and isinstance(rest[0], flow.Jump):
+            _skip_to(op, rest[0])
         if isinstance(op, flow.Loop):
             self._cut_loop(op)
         else:
             for inner in op.regions:
                 self._cut(inner)
         results, op.results = op.results, []
-        self.target_of.update(dict.fromkeys(ways_on, self._add(rest, results)))
+        if ways_on := op.exits if isinstance(op, flow.Construct) else [op]:
+            self.target_of.update(dict.fromkeys(ways_on, self._add(rest, results)))
+        else:
+            for unreached in rest:
+                unreached.erase()
 
     def _cut_loop(self, loop: flow.Loop) -> None:
-        continues = loop.continues
         turn = self.target_of[loop] = self._add(list(loop.body), loop.body.arguments)
-        if self.marks_turns:
+        if self.in_lockstep:
             carried = [Value(argument.type) for argument in turn.parameters]
             again = flow.Continue(carried, location=loop.location)
             self.target_of[again], turn = turn, self._add([again], carried)
-        self.target_of.update(dict.fromkeys(continues, turn))
+        self.target_of.update(dict.fromkeys(loop.continues, turn))
+
+
+def _skip_to(construct: flow.Construct, jump: flow.Jump) -> None:
+    """Spare a step that would only make the `jump` after the construct."""
+    for exit in construct.exits:
+        passed = dict(zip(construct.results, exit.operands, strict=True))
+        Builder.before(exit).insert(jump.clone(passed))
+        exit.erase()
+    jump.erase()
 
 
 def is_tail_call(call: flow.Call) -> bool:
