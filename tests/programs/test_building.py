@@ -218,3 +218,29 @@ def test_wrong_command_lines(project):
     assert "name one with -x" in project.refusal("c.f90")
     assert "-fno-such-thing" in project.refusal("a.cu", "-fno-such-thing")
     assert "no host compiler 'g++-0'" in project.refusal("a.cu", "-ccbin", "g++-0")
+
+
+def test_a_library_gives_the_members_that_only_device_code_needs(project):
+    project.write(
+        {
+            "function.cu": "extern __device__ int base; __device__ int plus_base(int x) { return x + base; }",
+            "variable.cu": "__device__ int base = 40;",
+            "unused.cu": '__device__ int other() { return 0; }\nint noise = puts("linked in vain");',
+            "user.cu": r"""
+                __device__ int plus_base(int);
+                extern __shared__ int tile[];
+                __global__ void k() {
+                    int *own = new int(tile[0] = 2);
+                    assert(own);
+                    printf("%d\n", plus_base(*own));
+                    delete own;
+                }
+                void launch() { k<<<1, 1, 4>>>(); cudaDeviceSynchronize(); }
+            """,
+            "main.cpp": "void launch(); int main() { launch(); }",
+        }
+    )
+    project.cc("-rdc=true", "-lib", "unused.cu", "variable.cu", "function.cu", "-o", "libparts.a")
+    project.cc("-rdc=true", "-shared", "-include", "cassert", "user.cu", "libparts.a", "-o", "libuser.so")
+    project.cc("main.cpp", "./libuser.so")
+    assert project.run("./a.out") == "42\n"

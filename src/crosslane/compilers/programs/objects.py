@@ -67,6 +67,8 @@ def _compile_both_sides(readings: programs.Readings, language: str, job: Job) ->
         host = reading_for_host.result()
     managed = _initial_values(host_module.managed_variables(host.output), device.output, files)
     llvm_ir = host_module.completed(host.output, files, bytes(image), managed)
+    if job.relocatable:
+        llvm_ir += host_module.device_symbols(device.output)
     content = clang.host_object(llvm_ir, readings.host.prelude.side.system, job.host_flags)
     return Output(content, files.of_the_user([*host.included, *device.included]))
 

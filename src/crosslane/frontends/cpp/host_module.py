@@ -16,6 +16,12 @@ _CONSTRUCTOR = "{ i32 65535, ptr @__cuda_module_ctor,"
 _EARLY_CONSTRUCTOR = "{ i32 100, ptr @__cuda_module_ctor,"  # the user's priorities start at 101
 # Clang names these after the file, so two files of one name would clash.
 _LINKED_BINARY = re.compile(r"@__cudaRegisterLinkedBinary__nv_\w+")
+# Without what is static, what the importer provides, and dynamic shared memory.
+_SHARED_WITH_OTHER_FILES = re.compile(
+    r"^(?:define|(?P<declared>declare)) (?!internal |private )[^@\n]*@(?!__|vprintf\()(?P<function>\w+)\("
+    r"|^@(?!__)(?P<variable>\w+) = (?!internal |private |.*addrspace\(3\) global)(?P<external>external )?",
+    re.M,
+)
 _WRAPPER_ALIAS = re.compile(r"^@__fatbinwrap__nv_.*", re.M)
 
 
@@ -42,6 +48,19 @@ def completed(llvm_ir: str, files: Files, image: bytes, managed: Mapping[str, by
     name = quoted(os.fsencode(files.source.name))
     llvm_ir = re.sub(r"^source_filename = .*", lambda _: f"source_filename = {name}", llvm_ir, count=1, flags=re.M)
     return rename_debug_files(llvm_ir, lambda path: os.path.abspath(files.name(path)))
+
+
+def device_symbols(device_ir: str) -> str:
+    """Host IR that shows a linker what relocatable device code defines and needs, so it finds that in libraries.
+
+    Nothing refers to these symbols, so one that stays undefined is reported where the device code is linked.
+    """
+    lines = []
+    for found in _SHARED_WITH_OTHER_FILES.finditer(device_ir):
+        marker = f"xl.device.{found['function'] or found['variable']}"
+        is_needed = found["declared"] or found["external"]
+        lines += [f".globl {marker}"] if is_needed else [f".weak {marker}", f".hidden {marker}", f".set {marker}, 0"]
+    return "".join(f'module asm "{line}"\n' for line in lines)
 
 
 def _bytes(data: bytes) -> str:
