@@ -41,6 +41,11 @@ class System:
     def is_bundled(self) -> bool:
         return self.compiler[0] == str(zig.zig_path())
 
+    def has_library(self, name: str) -> bool:
+        query = [*self.compiler, f"-print-file-name=lib{name}.so"]
+        answer = subprocess.run(query, stdin=subprocess.DEVNULL, capture_output=True).stdout.strip()
+        return os.path.isabs(answer) and os.path.exists(answer)
+
 
 @functools.cache
 def bundled(architecture: str = "x86_64") -> System:

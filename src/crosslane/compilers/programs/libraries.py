@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from crosslane.toolchain import cache, zig
+from crosslane.toolchain.system import System
 
 _PACKAGE = Path(__file__).parents[2]
 _PARTS = ("host_api", "openmp", "narrow_floats")
@@ -24,6 +25,11 @@ def static_library_file() -> Path:
 
 def shared_library() -> bytes:
     return cache.one_time_bytes(_key("shared"), lambda: zig.link_shared(_object("host_api"), "-Bsymbolic"))
+
+
+def needed_for_openmp(host: System) -> list[str]:
+    """These must follow our library on a linker's command line. libatomic is for reductions of wide types."""
+    return [f"-l{name}" for name in ("gomp", "atomic") if host.has_library(name)]
 
 
 def _key(kind: str) -> str:

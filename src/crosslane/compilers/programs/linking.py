@@ -15,6 +15,7 @@ from crosslane.compilers.programs.job import Goal, Job
 from crosslane.errors import CompileError, Diagnostic, Error
 from crosslane.toolchain import system
 
+_OPENMP = re.compile(r"-fopenmp|-lgomp|(.*/)?libgomp\..+")
 _REFUSED = re.compile(r"xl:unsupported:([^'\n]+)")
 _REFERRER = re.compile(r"^(?:>>> referenced by )?(?:\S*ld: )?(.+?):(\d+|\()", re.M)
 
@@ -34,6 +35,8 @@ def link(objects: Sequence[bytes | str], job: Job) -> bytes:
         command = [*host.compiler, *["-shared"] * (job.goal is Goal.SHARED_LIBRARY), *paths, *job.link_flags]
         # A `-ccbin gcc` would not bring the C++ library by itself.
         command += [str(library), "-lstdc++", "-lm", "-ldl", "-pthread", "-Wl,--gc-sections", "-o", str(output)]
+        if any(map(_OPENMP.fullmatch, job.link_flags)):
+            command += ["-Wl,--as-needed", *libraries.needed_for_openmp(host)]
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=os.environ | {"LC_ALL": "C"})
         report = os.fsdecode(done.stdout + done.stderr)
         if done.returncode:
