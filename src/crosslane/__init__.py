@@ -34,5 +34,13 @@ __all__ = [
     "load",
 ]
 
+
+def load_ipython_extension(shell: object) -> None:
+    """`%load_ext crosslane` calls this."""
+    from crosslane.cli import notebook
+
+    notebook.register(shell)
+
+
 # Taken now, so that it describes the code that this process runs even if the package is upgraded meanwhile.
 _cache.fingerprint()
