@@ -9,6 +9,7 @@ from crosslane import __version__
 from crosslane.cli.output import write_file
 from crosslane.compilers.programs import flags
 from crosslane.compilers.programs.job import Goal
+from crosslane.compilers.toolkit import identity
 
 _VENDORS = {"nvcc": "cuda", "hipcc": "hip"}
 _USAGE = """\
@@ -35,8 +36,10 @@ def run_words(words: Sequence[str]) -> None:
         print(_USAGE, end="")
         return
     job = flags.parse(words, vendor)
-    if job.goal is Goal.VERSION:
-        print(f"crosslane {__version__}")
+    if job.verbose:
+        sys.stderr.write(identity.settings(job))
+    if job.goal is Goal.VERSION or (job.verbose and not (job.sources or job.objects or job.link_flags)):
+        print(identity.version(job.vendor, __version__), end="")
         return
 
     from crosslane.compilers.programs.building import build

@@ -42,6 +42,7 @@ class Rules:
 @dataclass
 class Job:
     vendor: str | None = None  # cuda or hip, if the command's name or a flag tells
+    toolkit: str | None = None  # the folder from `crosslane toolkit` that the command is in
     goal: Goal = Goal.EXECUTABLE
     sources: list[Input] = field(default_factory=list)
     objects: list[str] = field(default_factory=list)

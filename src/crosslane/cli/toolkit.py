@@ -1,0 +1,18 @@
+"""Write a folder that build systems take for an installed CUDA toolkit and ROCm."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", type=Path, help="a new or empty folder, or one from an earlier run")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from crosslane.compilers.toolkit.prefix import write_toolkit
+
+    prefix = write_toolkit(arguments.folder)
+    print(f"Wrote {prefix}. To build with it:\n  . {shlex.quote(str(prefix / 'env.sh'))}")

@@ -1,0 +1,32 @@
+# The older find_package(HIP MODULE), with its commands written in terms of CMake's own HIP language.
+include("${CMAKE_CURRENT_LIST_DIR}/@package@/hip-config.cmake")
+set(HIP_FOUND TRUE)
+
+macro(_hip_add_target command name)
+  if(NOT CMAKE_HIP_COMPILER_LOADED)
+    set(CMAKE_HIP_COMPILER "${HIP_ROOT_DIR}/llvm/bin/clang++")
+    enable_language(HIP)
+  endif()
+  cmake_parse_arguments(_hip "" "" "HIPCC_OPTIONS;CLANG_OPTIONS;HCC_OPTIONS;NVCC_OPTIONS" ${ARGN})
+  foreach(_hip_source IN LISTS _hip_UNPARSED_ARGUMENTS)
+    get_source_file_property(_hip_is_marked "${_hip_source}" HIP_SOURCE_PROPERTY_FORMAT)
+    if(_hip_is_marked OR _hip_source MATCHES "\\.cu$")
+      set_source_files_properties("${_hip_source}" PROPERTIES LANGUAGE HIP)
+    endif()
+  endforeach()
+  cmake_language(CALL ${command} ${name} ${_hip_UNPARSED_ARGUMENTS})
+  string(JOIN " " _hip_flags ${HIP_HIPCC_FLAGS} ${HIP_CLANG_FLAGS} ${_hip_HIPCC_OPTIONS} ${_hip_CLANG_OPTIONS})
+  target_compile_options(${name} PRIVATE "$<$<COMPILE_LANGUAGE:HIP>:SHELL:${_hip_flags}>")
+endmacro()
+
+macro(hip_add_executable)
+  _hip_add_target(add_executable ${ARGV})
+endmacro()
+
+macro(hip_add_library)
+  _hip_add_target(add_library ${ARGV})
+endmacro()
+
+macro(hip_include_directories)
+  include_directories(${ARGV})
+endmacro()

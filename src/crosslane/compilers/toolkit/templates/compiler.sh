@@ -1,0 +1,2 @@
+#!/bin/sh
+exec @python@ -P -m crosslane cc --as @personality@ --toolkit @prefix@ "$@"

@@ -1,0 +1,1 @@
+__device__ int scaled(int value, int index) { return value * FACTOR + index; }

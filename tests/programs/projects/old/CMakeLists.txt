@@ -1,0 +1,18 @@
+# The ways from before CMake knew either language: FindCUDA, and hipcc as the C++ compiler.
+cmake_minimum_required(VERSION 3.10)
+project(example LANGUAGES CXX)
+enable_testing()
+include_directories(..)
+add_definitions(-DFACTOR=2 -DWHOLE)
+
+if(CMAKE_CXX_COMPILER MATCHES "hipcc$")
+  find_package(hip REQUIRED)
+  set_source_files_properties(../hip/scale.hip PROPERTIES LANGUAGE CXX)
+  add_executable(program ../hip/main.cpp ../hip/scale.hip)
+  target_link_libraries(program hip::device)
+else()
+  find_package(CUDA 11 REQUIRED)
+  cuda_add_executable(program ../cuda/main.cpp ../cuda/scale.cu)
+  cuda_add_cublas_to_target(program)
+endif()
+add_test(NAME program COMMAND program)
