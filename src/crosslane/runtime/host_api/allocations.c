@@ -2,6 +2,8 @@
 #include "api.h"
 
 static void *allocation_tree;
+static struct region lately_freed[64];
+static size_t freed_count;
 
 // Regions that overlap are equal, so a search finds the one around a pointer.
 static int compare_regions(const void *first, const void *second) {
@@ -18,7 +20,18 @@ static struct allocation *allocation_around(const void *pointer) {
 static struct region region_around(const void *pointer) {
     LOCKED;
     struct allocation *allocation = allocation_around(pointer);
-    return allocation ? allocation->region : (struct region){.size = SIZE_MAX, .kind = PAGEABLE};
+    if (allocation) return allocation->region;
+    struct xl_variable variable;
+    if (xl_find_variable_around(pointer, &variable))
+        return (struct region){variable.address, variable.size, variable.is_managed ? MANAGED : DEVICE, 0};
+    return (struct region){.size = SIZE_MAX, .kind = PAGEABLE};
+}
+
+static bool was_freed(const void *pointer) {
+    LOCKED;
+    for (size_t i = 0; i < COUNT(lately_freed); i++)
+        if ((uintptr_t)pointer - (uintptr_t)lately_freed[i].start < lately_freed[i].size) return true;
+    return false;
 }
 
 static bool holds(struct region region, const void *start, size_t size) {
@@ -38,6 +51,7 @@ static struct allocation *add_allocation(struct region region, size_t capacity) 
 
 static void remove_allocation(struct allocation *allocation) {
     LOCKED;
+    if (allocation->region.kind != REGISTERED) lately_freed[freed_count++ % COUNT(lately_freed)] = allocation->region;
     tdelete(allocation, &allocation_tree, compare_regions);
     free(allocation->hints);
     free(allocation);

@@ -41,6 +41,7 @@ typedef int status;
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define ROUND_UP(value, unit) (((value) + (unit) - 1) / (unit) * (unit))
 
 // errors.c
 static _Atomic status kernel_fault;  // stays until the device is reset
@@ -73,12 +74,15 @@ static bool is_handle(const void *, enum handle_kind);
 #define EACH_HANDLE(type, name, kind) for (type name = (type)handles[kind]; name; name = (type)name->handle.next)
 
 // For the API's own small records. Without memory for those, the program ends with a message.
+static void *present(void *allocated);
 static void *zeroed(size_t size);
 
 // What a program can learn of the device's limits, which are those of compute capability 8.0.
 enum { WARP = 32, THREADS_PER_PROCESSOR = 2048, BLOCKS_PER_PROCESSOR = 32, REGISTERS_PER_PROCESSOR = 65536 };
 enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -1, PITCH_ALIGNMENT = 256, MAX_PITCH = INT32_MAX };
 enum { ARGUMENT_ALIGNMENT = 128 };
+// A kernel that waits for its whole grid can count on this many blocks.
+enum { RESIDENT_BLOCKS = 4096 };
 static size_t default_shared_bytes(enum vendor);
 
 // allocations.c
@@ -106,6 +110,7 @@ struct allocation {
 };
 static struct allocation *allocation_around(const void *);  // needs the lock
 static struct region region_around(const void *);
+static bool was_freed(const void *);  // lately, and from the device
 static bool holds(struct region, const void *start, size_t size);
 static struct allocation *add_allocation(struct region, size_t capacity);
 static void remove_allocation(struct allocation *);
@@ -114,6 +119,7 @@ static void release(struct allocation *);
 static void release_all_allocations(void);
 
 // pools.c
+static bool is_the_device(cudaMemLocation);
 static status return_to_pool(struct allocation *, cudaStream_t);
 static void trim_pools(void);
 static void destroy_pools(void);
@@ -123,7 +129,8 @@ struct kernel_launch {
     const void *stub;
     struct xl_kernel *kernel;
     struct xl_geometry geometry;
-    void *arguments;  // packed
+    void **arguments;
+    void *packed;
     bool is_cooperative;
 };
 struct work {
@@ -198,10 +205,29 @@ static status describe_copy_to_symbol(struct work *, const void *symbol, const v
 static status describe_copy_from_symbol(struct work *, void *to, const void *symbol, size_t size, size_t offset,
                                         cudaMemcpyKind);
 static status describe_fill(struct work *, cudaMemsetParams);
-static status describe_launch(struct work *, const void *stub, dim3 grid, dim3 block, size_t shared_bytes);
+static status describe_launch(struct work *, const cudaLaunchConfig_t *, const void *stub, void **arguments);
 
 // copies.c, launches.c, functions.c
 static status run_copy(const cudaMemcpy3DParms *, struct xl_queue *);
-static status pack_arguments(const struct xl_kernel *, void **arguments, void *packed);
+static void pack_arguments(struct kernel_launch *, void *packed);
 static status find_function(const void *stub, struct xl_function **);
 static uint32_t max_threads_of(const struct xl_function *);
+
+// capture.c: the streams here are resolved. A check that fails invalidates the captures that it failed for.
+static status capture_work(const struct work *, cudaStream_t);
+static status capture_allocation(void **pointer, size_t size, cudaStream_t);
+static status capture_free(void *pointer, cudaStream_t);
+static status capture_record(cudaEvent_t, cudaStream_t);
+static bool is_captured_wait(cudaEvent_t, cudaStream_t);
+static status capture_wait(cudaEvent_t, cudaStream_t);
+static status check_stream_is_live(cudaStream_t, status error);
+static status check_event_is_live(cudaEvent_t);
+static status check_nothing_is_captured(void);
+static status check_capture_modes(void);  // for a call whose effect a graph would not repeat
+static void abandon_capture(cudaStream_t);
+
+// graph*.c
+static status run_graph(cudaGraph_t, cudaStream_t);
+static status set_graph_memory_live(struct allocation *, bool is_live);
+static void destroy_graphs(void);
+static void forget_graph_memory(void);

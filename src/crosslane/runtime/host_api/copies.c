@@ -5,8 +5,8 @@ static char *corner_of(cudaPitchedPtr memory, cudaPos position) {
     return (char *)memory.ptr + (position.z * memory.ysize + position.y) * memory.pitch + position.x;
 }
 
-// One side of a copy must lie within its allocation, if the API knows of one.
-static status check_side(cudaPitchedPtr memory, cudaPos position, cudaExtent extent, enum memory_kind *kind) {
+// One side of a copy must lie within its allocation. Any other memory is tried, unless it is device memory that is gone.
+static status check_side(cudaPitchedPtr memory, cudaPos position, cudaExtent extent, bool is_on_device) {
     size_t rows, end;
     bool overflows = __builtin_add_overflow(position.z, extent.depth - 1, &rows) ||
                      __builtin_mul_overflow(rows, memory.ysize, &rows) ||
@@ -16,7 +16,7 @@ static status check_side(cudaPitchedPtr memory, cudaPos position, cudaExtent ext
                      __builtin_add_overflow(end, extent.width, &end);
     struct region region = region_around(memory.ptr);
     VALID(memory.ptr && !overflows && holds(region, memory.ptr, end));
-    *kind = region.kind;
+    VALID(region.kind != PAGEABLE || !is_on_device || !was_freed(memory.ptr));
     return cudaSuccess;
 }
 
@@ -27,10 +27,9 @@ static status describe_box(struct work *work, const cudaMemcpy3DParms *copy) {
     REQUIRE(copy->kind <= cudaMemcpyDefault || copy->kind == cudaMemcpyDeviceToDeviceNoCU, InvalidMemcpyDirection);
     *work = (struct work){cudaGraphNodeTypeMemcpy, .copy = *copy};
     if (is_empty(copy->extent)) return cudaSuccess;
-    enum memory_kind to, from;
-    TRY(check_side(copy->dstPtr, copy->dstPos, copy->extent, &to));
-    TRY(check_side(copy->srcPtr, copy->srcPos, copy->extent, &from));
-    return cudaSuccess;
+    bool is_within = copy->kind == cudaMemcpyDeviceToDevice;
+    TRY(check_side(copy->dstPtr, copy->dstPos, copy->extent, is_within || copy->kind == cudaMemcpyHostToDevice));
+    return check_side(copy->srcPtr, copy->srcPos, copy->extent, is_within || copy->kind == cudaMemcpyDeviceToHost);
 }
 
 static cudaMemcpy3DParms box_of_rows(void *to, const void *from, struct xl_rows rows, cudaMemcpyKind kind) {

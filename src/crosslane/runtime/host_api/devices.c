@@ -221,8 +221,7 @@ ALSO_HIP(DeviceGetP2PAttribute);
 static status wait_for_device(void) { return from_driver(driver->wait(NULL, true)) ?: kernel_fault; }
 
 API cudaDeviceSynchronize(void) {
-    TRY(ready());
-    TRY(wait_for_device());
+    TRY(ready() ?: check_nothing_is_captured() ?: wait_for_device());
     trim_pools();
     return cudaSuccess;
 }
@@ -234,8 +233,10 @@ API cudaDeviceReset(void) {
     wait_for_device();
     LOCKED;
     destroy_streams();
+    destroy_graphs();
     destroy_events();
     release_all_allocations();
+    forget_graph_memory();
     destroy_pools();
     xl_reset_modules();
     settings = FIRST_SETTINGS;

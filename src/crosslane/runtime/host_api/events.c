@@ -64,6 +64,8 @@ static status hold_for_event(cudaEvent_t event, cudaStream_t stream) {
 API cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
     TRY(check_event(event));
     VALID(flags <= cudaEventRecordExternal);
+    TRY(resolve_stream(&stream));
+    if (stream->capture && !flags) return capture_record(event, stream);
     return submit(&(struct work){cudaGraphNodeTypeEventRecord, .event = event}, stream);
 }
 ALSO_HIP(EventRecordWithFlags);
@@ -74,12 +76,14 @@ ALSO_HIP(EventRecord);
 API cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
     TRY(check_event(event));
     VALID(flags <= cudaEventWaitExternal);
+    TRY(resolve_stream(&stream));
+    if (!(flags && stream->capture) && is_captured_wait(event, stream)) return capture_wait(event, stream);
     return submit(&(struct work){cudaGraphNodeTypeWaitEvent, .event = event}, stream);
 }
 ALSO_HIP(StreamWaitEvent);
 
 static status wait_for_event(cudaEvent_t event, bool block) {
-    TRY(check_event(event));
+    TRY(check_event(event) ?: check_event_is_live(event));
     if (event->is_recorded) DRIVER(wait_for_marker(event->marker, block));
     return noted(kernel_fault);
 }

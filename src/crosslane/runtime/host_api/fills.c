@@ -9,7 +9,12 @@ static status describe_fill(struct work *work, cudaMemsetParams fill) {
     size_t row, size;
     VALID(!__builtin_mul_overflow(fill.width, fill.elementSize, &row) && (fill.height == 1 || row <= fill.pitch));
     VALID(!__builtin_mul_overflow(fill.height - 1, fill.pitch, &size) && !__builtin_add_overflow(size, row, &size));
-    VALID(fill.dst && (uintptr_t)fill.dst % fill.elementSize == 0 && holds(region_around(fill.dst), fill.dst, size));
+    struct region region = region_around(fill.dst);
+    if (region.kind == PAGEABLE) {  // or a variable whose address came from a kernel
+        xl_locate_variables();
+        region = region_around(fill.dst);
+    }
+    VALID(region.kind != PAGEABLE && holds(region, fill.dst, size) && (uintptr_t)fill.dst % fill.elementSize == 0);
     return cudaSuccess;
 }
 
@@ -20,9 +25,7 @@ static status fill_in_stream(cudaMemsetParams fill, void *stream) {
 
 // A fill without a stream is awaited only where the host can look at the memory.
 static status finish_fill(const void *start) {
-    cudaStream_t stream = NULL;
-    return noted(region_around(start).kind == DEVICE ? cudaSuccess
-                                                     : resolve_stream(&stream) ?: wait_for_stream(stream, true));
+    return region_around(start).kind == DEVICE ? cudaSuccess : wait_for_stream(legacy_stream, true);
 }
 
 API cudaMemset2DAsync(void *start, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream) {

@@ -1,9 +1,6 @@
 // The attributes of kernels, and how many of their blocks a processor holds.
 #include "api.h"
 
-// A kernel that waits for its whole grid can count on this many blocks, so occupancy never suggests more.
-enum { RESIDENT_BLOCKS = 1024 };
-
 static status find_function(const void *stub, struct xl_function **function) {
     TRY(ready());
     enum xl_result result = xl_find_function(stub, function);
@@ -80,7 +77,7 @@ ALSO_HIP(FuncSetSharedMemConfig);
 
 static int blocks_per_processor(const cudaFuncAttributes *kernel, int threads, size_t dynamic_bytes) {
     if (threads > kernel->maxThreadsPerBlock || dynamic_bytes > (size_t)kernel->maxDynamicSharedSizeBytes) return 0;
-    size_t blocks = LESSER(THREADS_PER_PROCESSOR / ((threads + WARP - 1) & -WARP), BLOCKS_PER_PROCESSOR);
+    size_t blocks = LESSER(THREADS_PER_PROCESSOR / ROUND_UP(threads, WARP), BLOCKS_PER_PROCESSOR);
     blocks = LESSER(blocks, RESIDENT_BLOCKS / driver->device->processors ?: 1);
     size_t shared_bytes = kernel->sharedSizeBytes + dynamic_bytes;
     return shared_bytes ? LESSER(blocks, driver->device->max_shared_bytes / shared_bytes) : blocks;

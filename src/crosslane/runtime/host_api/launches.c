@@ -31,10 +31,12 @@ API __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes, vo
     return cudaSuccess;
 }
 
-static status describe_launch(struct work *work, const void *stub, dim3 grid, dim3 block, size_t shared_bytes) {
+static status describe_launch(struct work *work, const cudaLaunchConfig_t *config, const void *stub, void **arguments) {
     struct xl_function *function;
     TRY(find_function(stub, &function));
     const struct xl_device *device = driver->device;
+    dim3 grid = config->gridDim, block = config->blockDim;
+    size_t shared_bytes = config->dynamicSmemBytes;
     struct xl_geometry geometry = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, 0};
     for (int axis = 0; axis < 3; axis++) {
         REQUIRE(geometry.grid[axis] && geometry.grid[axis] <= device->max_grid[axis], InvalidConfiguration);
@@ -49,26 +51,27 @@ static status describe_launch(struct work *work, const void *stub, dim3 grid, di
     int granted = function->max_dynamic_shared_bytes;
     geometry.max_shared_bytes = granted < 0 ? default_shared_bytes(function->is_hip) : device->max_shared_bytes;
     VALID(shared_bytes <= (granted < 0 || function->is_hip ? geometry.max_shared_bytes : (size_t)granted));
+    for (uint32_t i = 0; i < function->kernel->parameter_count; i++) VALID(arguments && arguments[i]);
     work->type = cudaGraphNodeTypeKernel;
-    work->launch = (struct kernel_launch){.stub = stub, .kernel = function->kernel, .geometry = geometry};
+    work->launch = (struct kernel_launch){stub, function->kernel, geometry, arguments, NULL, false};
     return cudaSuccess;
 }
 
-static status pack_arguments(const struct xl_kernel *kernel, void **arguments, void *packed) {
-    VALID(arguments || !kernel->parameter_count);
-    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
-        VALID(arguments[i]);
-        memcpy((char *)packed + kernel->parameters[i].offset, arguments[i], kernel->parameters[i].size);
-    }
-    return cudaSuccess;
+static void pack_arguments(struct kernel_launch *launch, void *packed) {
+    const struct xl_parameter *parameters = launch->kernel->parameters;
+    for (uint32_t i = 0; i < launch->kernel->parameter_count; i++)
+        memcpy((char *)packed + parameters[i].offset, launch->arguments[i], parameters[i].size);
+    launch->packed = packed;
 }
 
 static status launch_kernel(const cudaLaunchConfig_t *config, const void *stub, void **arguments, bool is_cooperative) {
     struct work work;
-    TRY(describe_launch(&work, stub, config->gridDim, config->blockDim, config->dynamicSmemBytes));
+    TRY(describe_launch(&work, config, stub, arguments));
+    dim3 grid = config->gridDim;
+    REQUIRE(!is_cooperative || (uint64_t)grid.x * grid.y * grid.z <= RESIDENT_BLOCKS, CooperativeLaunchTooLarge);
     work.launch.is_cooperative = is_cooperative;
-    work.launch.arguments = __builtin_alloca_with_align(work.launch.kernel->packed_size, ARGUMENT_ALIGNMENT * CHAR_BIT);
-    TRY(pack_arguments(work.launch.kernel, arguments, work.launch.arguments));
+    void *packed = __builtin_alloca_with_align(work.launch.kernel->packed_size, ARGUMENT_ALIGNMENT * CHAR_BIT);
+    pack_arguments(&work.launch, packed);
     return submit(&work, config->stream);
 }
 

@@ -3,7 +3,7 @@
 
 static status allocate_for_program(void **pointer, enum memory_kind kind, size_t size, unsigned flags) {
     VALID(pointer);
-    TRY(ready());
+    TRY(ready() ?: check_capture_modes());
     *pointer = NULL;
     if (!size) return cudaSuccess;
     struct allocation *allocation;
@@ -24,7 +24,11 @@ API cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
     VALID(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);
     return allocate_for_program(pointer, MANAGED, size, flags);
 }
-ALSO_HIP(MallocManaged);
+
+HIP_API hipMallocManaged(void **pointer, size_t size, unsigned flags) {
+    VALID(size);
+    return (status)cudaMallocManaged(pointer, size, flags);
+}
 
 enum { PINNING_FLAGS = cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined };
 
@@ -47,9 +51,10 @@ ALIAS(hipMemAllocHost, cudaMallocHost);
 
 API cudaMalloc3D(cudaPitchedPtr *pitched, cudaExtent extent) {
     VALID(pitched);
-    size_t pitch = (extent.width + PITCH_ALIGNMENT - 1) & -(size_t)PITCH_ALIGNMENT, size;
-    bool overflows = pitch < extent.width || __builtin_mul_overflow(pitch, extent.height, &size) ||
-                     __builtin_mul_overflow(size, extent.depth, &size);
+    size_t pitch = ROUND_UP(extent.width, PITCH_ALIGNMENT), size;
+    VALID(pitch >= extent.width);
+    bool overflows =
+        __builtin_mul_overflow(pitch, extent.height, &size) || __builtin_mul_overflow(size, extent.depth, &size);
     REQUIRE(!overflows, MemoryAllocation);
     void *start;
     TRY(cudaMalloc(&start, size));
@@ -77,10 +82,11 @@ HIP_API hipMemAllocPitch(hipDeviceptr_t *pointer, size_t *pitch, size_t width, s
 static status free_for_program(void *pointer, unsigned kinds) {
     TRY(ready());
     if (!pointer) return cudaSuccess;
-    TRY(wait_for_device());
+    TRY(check_capture_modes() ?: wait_for_device());
     LOCKED;
     struct allocation *allocation = allocation_around(pointer);
     VALID(allocation && allocation->region.start == pointer && kinds >> allocation->region.kind & 1);
+    if (allocation->is_of_graph) return set_graph_memory_live(allocation, false);
     if (allocation->pool) {
         TRY(return_to_pool(allocation, NULL));
         trim_pools();

@@ -177,26 +177,42 @@ enum xl_result xl_find_function(const void *stub, struct xl_function **function)
     return result;
 }
 
+static enum xl_result locate_variable(struct registered *symbol) {
+    if (symbol->device_address) return XL_OK;
+    const struct source_file *file = symbol->file;
+    return xl_connect()->find_variable(file->module, file->index, symbol->symbol, &symbol->device_address, &symbol->size);
+}
+
 enum xl_result xl_find_variable(const void *shadow, void **address, size_t *size) {
     pthread_mutex_lock(&registry.lock);
     struct registered *symbol = look_up(shadow);
     enum xl_result result = symbol && !symbol->is_kernel ? load_file(symbol->file) : XL_NOT_FOUND;
-    if (!result && !symbol->device_address)
-        result = xl_connect()->find_variable(symbol->file->module, symbol->file->index, symbol->symbol,
-                                             &symbol->device_address, &symbol->size);
+    if (!result) result = locate_variable(symbol);
     if (!result) *address = symbol->device_address, *size = symbol->size;
     pthread_mutex_unlock(&registry.lock);
     return result;
 }
 
-bool xl_is_in_managed_variable(const void *pointer) {
+bool xl_find_variable_around(const void *pointer, struct xl_variable *variable) {
     bool found = false;
+    pthread_mutex_lock(&registry.lock);
+    for (struct source_file *file = registry.files; file && !found; file = file->next) {
+        for (struct registered *symbol = file->symbols; symbol && !found; symbol = symbol->next) {
+            void *address = symbol->is_managed ? (void *)symbol->host_address : symbol->device_address;
+            found = address && (uintptr_t)pointer - (uintptr_t)address < symbol->size;
+            if (found) *variable = (struct xl_variable){address, symbol->size, symbol->is_managed};
+        }
+    }
+    pthread_mutex_unlock(&registry.lock);
+    return found;
+}
+
+void xl_locate_variables(void) {
     pthread_mutex_lock(&registry.lock);
     for (struct source_file *file = registry.files; file; file = file->next)
         for (struct registered *symbol = file->symbols; symbol; symbol = symbol->next)
-            found |= symbol->is_managed && (uintptr_t)pointer - (uintptr_t)symbol->host_address < symbol->size;
+            if (file->module && !symbol->is_kernel) locate_variable(symbol);
     pthread_mutex_unlock(&registry.lock);
-    return found;
 }
 
 void xl_reset_modules(void) {

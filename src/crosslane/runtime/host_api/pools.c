@@ -105,6 +105,7 @@ API cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t pool, cud
     TRY(check_pool(pool) ?: resolve_stream(&stream));
     *pointer = NULL;
     if (!size) return cudaSuccess;
+    if (stream->capture) return capture_allocation(pointer, size, stream);
     LOCKED;
     struct allocation *allocation = reuse_block(pool, size, stream);
     if (!allocation) TRY(grow_pool(pool, size, &allocation));
@@ -146,10 +147,12 @@ static status return_to_pool(struct allocation *allocation, cudaStream_t stream)
 API cudaFreeAsync(void *pointer, cudaStream_t stream) {
     TRY(resolve_stream(&stream));
     if (!pointer) return cudaSuccess;
+    if (stream->capture) return capture_free(pointer, stream);
     {
         LOCKED;
         struct allocation *allocation = allocation_around(pointer);
         VALID(allocation && allocation->region.start == pointer);
+        if (allocation->is_of_graph) return set_graph_memory_live(allocation, false);
         if (allocation->pool) return return_to_pool(allocation, stream);
     }
     return cudaFree(pointer);
@@ -181,7 +184,7 @@ API cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
 }
 ALSO_HIP(DeviceSetMemPool);
 
-static bool is_the_device(cudaMemLocation location) { return location.type == cudaMemLocationTypeDevice && !location.id; }
+static bool is_the_device(cudaMemLocation where) { return where.type == cudaMemLocationTypeDevice && where.id == 0; }
 
 API cudaMemPoolCreate(cudaMemPool_t *pool, const cudaMemPoolProps *properties) {
     VALID(pool && properties && properties->allocType == cudaMemAllocationTypePinned);

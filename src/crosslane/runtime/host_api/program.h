@@ -25,8 +25,17 @@ struct xl_function {
 enum xl_result xl_find_function(const void *stub, struct xl_function **);
 enum xl_result xl_find_variable(const void *shadow, void **address, size_t *size);
 
-// Whether the pointer is into a __managed__ variable.
-bool xl_is_in_managed_variable(const void *);
+struct xl_variable {
+    void *address;
+    size_t size;
+    bool is_managed;
+};
+
+// Searches the __managed__ variables, and the others whose addresses are known.
+bool xl_find_variable_around(const void *, struct xl_variable *);
+
+// Learns the address of every variable of the files that are loaded. It is slow at first.
+void xl_locate_variables(void);
 
 // Gives every variable but the __managed__ ones its initial value again, and every function its first attributes.
 void xl_reset_modules(void);

@@ -37,8 +37,11 @@ static status before_queueing(cudaStream_t stream) {
     if (stream->flags & cudaStreamNonBlocking) return cudaSuccess;
     LOCKED;
     if (stream != legacy_stream) return order_streams(legacy_stream, stream, &stream->seen_of_legacy);
-    EACH_HANDLE(cudaStream_t, other, STREAM)
-        if (blocks_on_legacy(other)) TRY(order_streams(other, stream, &other->seen_by_legacy));
+    EACH_HANDLE(cudaStream_t, other, STREAM) {
+        if (!blocks_on_legacy(other)) continue;
+        if (other->capture) TRY(check_stream_is_live(other, cudaErrorStreamCaptureImplicit));
+        TRY(order_streams(other, stream, &other->seen_by_legacy));
+    }
     return cudaSuccess;
 }
 
@@ -46,6 +49,7 @@ static status before_queueing(cudaStream_t stream) {
 static void after_queueing(cudaStream_t stream) { stream->submitted++; }
 
 static void destroy_stream(cudaStream_t stream) {
+    abandon_capture(stream);
     driver->destroy_queue(stream->queue);
     driver->destroy_marker(stream->end);
     free(stream->frontier.items);
@@ -127,6 +131,7 @@ API cudaStreamDestroy(cudaStream_t stream) {
 ALSO_HIP(StreamDestroy);
 
 static status wait_for_stream(cudaStream_t stream, bool block) {
+    TRY(check_stream_is_live(stream, cudaErrorStreamCaptureUnsupported));
     if (stream == legacy_stream) TRY(before_queueing(stream));
     DRIVER(wait(stream->queue, block));
     return noted(kernel_fault);
@@ -165,6 +170,7 @@ API cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, vo
     VALID(function && !flags);
     cudaStream_t named = stream;
     TRY(resolve_stream(&stream));
+    TRY(check_stream_is_live(stream, cudaErrorStreamCaptureUnsupported));
     struct callback *callback = zeroed(sizeof *callback);
     *callback = (struct callback){function, named, argument};
     status result = cudaLaunchHostFunc(stream, run_callback, callback);

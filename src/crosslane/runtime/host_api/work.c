@@ -14,18 +14,22 @@ static status run_work(const struct work *work, cudaStream_t stream) {
     const struct kernel_launch *launch = &work->launch;
     switch (work->type) {
     case cudaGraphNodeTypeKernel:
-        return from_driver(driver->launch(stream->queue, launch->kernel, &launch->geometry, launch->arguments));
+        return from_driver(driver->launch(stream->queue, launch->kernel, &launch->geometry, launch->packed));
     case cudaGraphNodeTypeMemcpy: return run_copy(&work->copy, stream->queue);
     case cudaGraphNodeTypeMemset: return run_fill(&work->fill, stream->queue);
     case cudaGraphNodeTypeHost: return from_driver(driver->call(stream->queue, work->host.fn, work->host.userData));
     case cudaGraphNodeTypeEventRecord: return record_event(work->event, stream);
     case cudaGraphNodeTypeWaitEvent: return hold_for_event(work->event, stream);
+    case cudaGraphNodeTypeGraph: return run_graph(work->child, stream);
+    case cudaGraphNodeTypeMemAlloc: return set_graph_memory_live(work->memory, true);
+    case cudaGraphNodeTypeMemFree: return set_graph_memory_live(work->memory, false);
     default: return cudaSuccess;
     }
 }
 
 static status submit(const struct work *work, cudaStream_t stream) {
     TRY(resolve_stream(&stream));
+    if (stream->capture) return capture_work(work, stream);
     TRY(before_queueing(stream));
     status result = run_work(work, stream);
     after_queueing(stream);
