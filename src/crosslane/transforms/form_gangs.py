@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from crosslane.abi.executable import WARP_SIZE, Dim3
+from crosslane.analysis.exchanges import exchanges_data
 from crosslane.analysis.structure import is_empty, is_within
 from crosslane.core.ir import Operation, Value
 from crosslane.core.passes import function_pass
@@ -35,7 +36,7 @@ def form_gangs(
     function: flow.Function, block: Dim3 = (256, 1, 1), choose: Callable[[gpu.EachThread], GangShape] | None = None
 ) -> None:
     for each in function.walk(gpu.EachThread):
-        if any(map(_needs_warp, each.walk())):
+        if any(map(_needs_warp, each.walk())) or exchanges_data(each):
             _Former(each, block, 0).run(*_warp_tile(block[0], block[1] * block[2]))
         else:
             shape = choose(each) if choose else GangShape(WARP_SIZE)

@@ -87,6 +87,31 @@ def test_volatile_memory_is_shared_within_a_warp_in_statement_order(machine):
     assert x[0] == sum(n * n for n in range(64))
 
 
+# The long sum makes the code heavy, which would get it a narrow gang.
+EXCHANGES = """__global__ void k(int* x, int* last, int half) {
+    __shared__ int s[32];
+    int t = threadIdx.x, mine = x[t];
+    #pragma unroll
+    for (int i = 0; i < 400; ++i) mine += x[32 + i] * (t ^ i);
+    %s }"""
+
+
+@pytest.mark.parametrize(
+    ("exchange", "expected"),
+    [
+        ("s[t] = mine; int other = s[31 - t]; if (t == 0) *last = other;", 31),
+        ("if (t == 31) s[0] = mine; if (t == 0) *last = s[0];", 31),
+        ("x[t] = 2 * mine; if (t == 0) *last = x[31];", 62),
+        ("s[t] = mine; for (int d = half; d; d /= 2) if (t < d) s[t] += s[t + d]; if (t == 0) *last = s[0];", 496),
+    ],
+)
+def test_a_warp_that_visibly_exchanges_data_without_a_barrier_runs_in_step(machine, exchange, expected):
+    x, last = np.zeros(432, np.int32), np.zeros(1, np.int32)
+    x[:32] = np.arange(32)
+    kernel(EXCHANGES % exchange)[1, 32](x, last, 16)
+    assert last[0] == expected
+
+
 TWO_ARMS = """__global__ void k(int* out, unsigned low_mask, unsigned high_mask) {
     int t = threadIdx.x;
     if (t < 16) out[t] = __shfl_sync(low_mask, t, 3);
