@@ -49,6 +49,16 @@ __global__ void skip(int *flag, int *seen) {
     }
 }
 
+__global__ void smooth(unsigned *from, unsigned *to, int size) {
+    cg::grid_group grid = cg::this_grid();
+    for (int step = 0; step < 6; ++step) {
+        for (int i = grid.thread_rank(); i < size; i += grid.size()) to[i] = from[i] + from[(i + 1) % size];
+        grid.sync();
+        unsigned *old = from;
+        from = to, to = old;
+    }
+}
+
 __global__ void wait_for_later_block(int *turn, int *order) {
     cg::this_grid().sync();
     if (threadIdx.x == 0) {
@@ -121,6 +131,14 @@ def test_blocks_exchange_data_and_keep_their_own(route):
     flag, seen = np.zeros(2, np.int32), np.zeros(3, np.int32)
     run("skip", 3, 16, flag, seen)
     assert seen.tolist() == [0, 7, 7]
+
+
+def test_time_steps_around_a_grid_stride_loop(on_cpu):
+    data = expected = np.arange(1234, dtype=np.uint32) ** 2
+    for _ in range(6):
+        expected = expected + np.roll(expected, -1)
+    on_cpu("smooth", 5, 48, data, np.zeros_like(data), data.size)
+    np.testing.assert_array_equal(data, expected)
 
 
 def test_the_limit_on_blocks(on_cpu):
