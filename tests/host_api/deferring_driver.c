@@ -1,4 +1,4 @@
-// A driver over the cpu's that runs work as late as it may, so that any wait or order which the host API leaves out shows.
+// A driver over the cpu's that runs work as late as it may, so that a wait which the host API omits shows.
 // It is compiled in place of connection.c, which it includes under another name.
 #include "program.h"
 #define xl_connect connect_eagerly
@@ -129,7 +129,8 @@ static enum xl_result late_copy(struct xl_queue *queue, void *to, const void *fr
     return eager->copy(NULL, to, from, rows);
 }
 
-static enum xl_result late_fill(struct xl_queue *queue, void *to, uint32_t value, size_t size, const struct xl_rows *rows) {
+static enum xl_result late_fill(struct xl_queue *queue, void *to, uint32_t value, size_t size,
+                                const struct xl_rows *rows) {
     return defer(queue, (struct step){.kind = STEP_FILL, .to = to, .value = value, .value_size = size, .rows = *rows});
 }
 

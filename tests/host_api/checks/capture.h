@@ -96,7 +96,8 @@ CHECK(what_a_graph_cannot_repeat_invalidates_the_capture) {
     INVALIDATES(StreamCaptureUnsupported, cudaDeviceSynchronize());
     INVALIDATES(StreamCaptureUnsupported, cudaMalloc(&memory, 4));
     INVALIDATES(StreamCaptureUnsupported, cudaFree(number));
-    INVALIDATES(StreamCaptureUnsupported, cudaStreamAddCallback(stream, [](cudaStream_t, cudaError_t, void *) {}, 0, 0));
+    cudaStreamCallback_t callback = [](cudaStream_t, cudaError_t, void *) {};
+    INVALIDATES(StreamCaptureUnsupported, cudaStreamAddCallback(stream, callback, nullptr, 0));
     INVALIDATES(StreamCaptureImplicit, cudaMemset(number, 0, 4));
     INVALIDATES(StreamCaptureImplicit, LAUNCHED(append<<<1, 1>>>(number, 1)));
     INVALIDATES(StreamCaptureImplicit, cudaStreamWaitEvent(0, inside));

@@ -1,7 +1,8 @@
 CHECK(errors_have_names_and_texts) {
     THAT(cudaGetErrorName(cudaSuccess) == std::string("cudaSuccess"));
     THAT(cudaGetErrorName(cudaErrorInvalidValue) == std::string("cudaErrorInvalidValue"));
-    THAT(cudaGetErrorName(cudaError_t(2)) == std::string(BY_VENDOR("cudaErrorMemoryAllocation", "hipErrorOutOfMemory")));
+    std::string no_memory = BY_VENDOR("cudaErrorMemoryAllocation", "hipErrorOutOfMemory");
+    THAT(cudaGetErrorName(cudaError_t(2)) == no_memory);
     THAT(cudaGetErrorName(cudaError_t(11)) == std::string(BY_VENDOR("unrecognized error code", "hipErrorUnknown")));
     THAT(cudaGetErrorString(cudaSuccess) == std::string("no error"));
     THAT(cudaGetErrorString(cudaErrorInvalidConfiguration) == std::string("invalid configuration argument"));
@@ -89,7 +90,8 @@ CHECK(properties_and_attributes_agree) {
     THAT(device.multiProcessorCount > 0 && device.clockRate > 0 && device.totalGlobalMem > 0);
     THAT(attribute(cudaDevAttrMultiProcessorCount) == device.multiProcessorCount);
     THAT(attribute(cudaDevAttrMaxSharedMemoryPerBlock) == device.sharedMemPerBlock);
-    THAT(attribute(cudaDevAttrMaxGridDimX) == device.maxGridSize[0] && attribute(cudaDevAttrComputeCapabilityMajor) == 8);
+    THAT(attribute(cudaDevAttrMaxGridDimX) == device.maxGridSize[0]);
+    THAT(attribute(cudaDevAttrComputeCapabilityMajor) == 8);
     THAT(attribute(cudaDevAttrComputeMode) == cudaComputeModeDefault && attribute(cudaDevAttrCooperativeLaunch) == 1);
     int value;
     INVALID(cudaGetDeviceProperties(nullptr, 0));

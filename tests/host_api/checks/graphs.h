@@ -267,7 +267,8 @@ CHECK(child_graphs) {
     std::stringstream text;
     text << std::ifstream("graph.dot").rdbuf();
     int edges = 0, kernels = 0;
-    for (std::string line; getline(text, line);) edges += !!strstr(&line[0], "->"), kernels += !!strstr(&line[0], "KERNEL");
+    for (std::string line; getline(text, line);)
+        edges += !!strstr(&line[0], "->"), kernels += !!strstr(&line[0], "KERNEL");
     THAT(edges == 2 && kernels == 3);
     FAILS(OperatingSystem, cudaGraphDebugDotPrint(parent, "", 0));
 }

@@ -114,7 +114,8 @@ CHECK(occupancy) {
     THAT(block == 1024 && grid == 2 * processors);
     OK(cudaOccupancyMaxPotentialBlockSizeWithFlags(&grid, &block, bounded));
     THAT(block == 64);
-    OK(cudaOccupancyMaxPotentialBlockSizeVariableSMem(&grid, &block, append, [](int n) { return n > 300 ? 1 << 20 : 0; }));
+    auto shared_for = [](int threads) { return threads > 300 ? 1 << 20 : 0; };
+    OK(cudaOccupancyMaxPotentialBlockSizeVariableSMem(&grid, &block, append, shared_for));
     THAT(block == 256);
     size_t bytes;
     OK(cudaOccupancyAvailableDynamicSMemPerBlock(&bytes, append, 8, 128));

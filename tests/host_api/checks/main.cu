@@ -31,7 +31,10 @@ static void report(const char *file, int line, const char *text, const char *fou
     failures++;
 }
 
-#define CHECK(name) static void name(); static int name##_added = (checks.push_back({#name, name}), 0); static void name()
+#define CHECK(name)                                                                                                    \
+    static void name();                                                                                                \
+    static int name##_added = (checks.push_back({#name, name}), 0);                                                    \
+    static void name()
 #define THAT(...) ((__VA_ARGS__) ? void() : report(__FILE__, __LINE__, #__VA_ARGS__, "is false"))
 #define GIVES(expected, ...)                                                                                           \
     do {                                                                                                               \

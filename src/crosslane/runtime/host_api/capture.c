@@ -110,7 +110,8 @@ static status capture_allocation(void **pointer, size_t size, cudaStream_t strea
 static status capture_free(void *pointer, cudaStream_t stream) {
     LOCKED;
     struct work work;
-    return check_capture(stream) ?: describe_free(&work, stream->capture->graph, pointer) ?: capture_work(&work, stream);
+    TRY(check_capture(stream));
+    return describe_free(&work, stream->capture->graph, pointer) ?: capture_work(&work, stream);
 }
 
 static status capture_record(cudaEvent_t event, cudaStream_t stream) {
@@ -131,7 +132,8 @@ static bool is_captured_wait(cudaEvent_t event, cudaStream_t stream) {
 static status capture_wait(cudaEvent_t event, cudaStream_t stream) {
     LOCKED;
     struct capture *capture = capture_of_event(event);
-    if (!capture) return event->is_recorded ? check_stream_is_live(stream, cudaErrorStreamCaptureIsolation) : cudaSuccess;
+    if (!capture && !event->is_recorded) return cudaSuccess;
+    if (!capture) return check_stream_is_live(stream, cudaErrorStreamCaptureIsolation);
     if (stream == legacy_stream) return invalidate(capture, cudaErrorStreamCaptureImplicit);
     if (stream->capture && stream->capture != capture) {
         stream->capture->is_invalidated = true;

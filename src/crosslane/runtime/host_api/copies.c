@@ -5,14 +5,15 @@ static char *corner_of(cudaPitchedPtr memory, cudaPos position) {
     return (char *)memory.ptr + (position.z * memory.ysize + position.y) * memory.pitch + position.x;
 }
 
-// One side of a copy must lie within its allocation. Any other memory is tried, unless it is device memory that is gone.
+// One side of a copy must lie within its allocation. Other memory is tried, unless it is freed device memory.
 static status check_side(cudaPitchedPtr memory, cudaPos position, cudaExtent extent, bool is_on_device) {
     size_t rows, end;
     bool overflows = __builtin_add_overflow(position.z, extent.depth - 1, &rows) ||
                      __builtin_mul_overflow(rows, memory.ysize, &rows) ||
                      __builtin_add_overflow(rows, position.y, &rows) ||
                      __builtin_add_overflow(rows, extent.height - 1, &rows) ||
-                     __builtin_mul_overflow(rows, memory.pitch, &end) || __builtin_add_overflow(end, position.x, &end) ||
+                     __builtin_mul_overflow(rows, memory.pitch, &end) ||
+                     __builtin_add_overflow(end, position.x, &end) ||
                      __builtin_add_overflow(end, extent.width, &end);
     struct region region = region_around(memory.ptr);
     VALID(memory.ptr && !overflows && holds(region, memory.ptr, end));

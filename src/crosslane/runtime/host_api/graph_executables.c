@@ -64,7 +64,8 @@ API cudaGraphInstantiateWithFlags(cudaGraphExec_t *created, cudaGraph_t graph, u
 ALSO_HIP(GraphInstantiateWithFlags);
 ALIAS(cudaGraphInstantiate, cudaGraphInstantiateWithFlags);
 
-HIP_API hipGraphInstantiate(hipGraphExec_t *created, hipGraph_t graph, hipGraphNode_t *culprit, char *log, size_t size) {
+HIP_API hipGraphInstantiate(hipGraphExec_t *created, hipGraph_t graph, hipGraphNode_t *culprit, char *log,
+                            size_t size) {
     if (culprit) *culprit = NULL;
     if (log && size) *log = 0;
     return hipGraphInstantiateWithFlags(created, graph, 0);

@@ -265,7 +265,8 @@ static status add_any_node(cudaGraphNode_t *node, cudaGraph_t graph, const cudaG
                            cudaGraphNodeParams *any, enum vendor vendor) {
     VALID(any);
     if (any->type == cudaGraphNodeTypeMemAlloc) return cudaGraphAddMemAllocNode(node, graph, after, count, &any->alloc);
-    if (any->type == cudaGraphNodeTypeMemFree) return cudaGraphAddMemFreeNode(node, graph, after, count, any->free.dptr);
+    if (any->type == cudaGraphNodeTypeMemFree)
+        return cudaGraphAddMemFreeNode(node, graph, after, count, any->free.dptr);
     struct work work;
     return describe_node(&work, any, vendor) ?: add_node(node, graph, after, count, &work);
 }

@@ -5,7 +5,9 @@ static status check_graph(cudaGraph_t graph) { return is_handle(graph, GRAPH) ? 
 
 static status check_node(cudaGraphNode_t node) { return is_handle(node, NODE) ? cudaSuccess : cudaErrorInvalidValue; }
 
-static bool is_node_of(cudaGraphNode_t node, cudaGraph_t graph) { return is_handle(node, NODE) && node->graph == graph; }
+static bool is_node_of(cudaGraphNode_t node, cudaGraph_t graph) {
+    return is_handle(node, NODE) && node->graph == graph;
+}
 
 static status check_dependencies(cudaGraph_t graph, const cudaGraphNode_t *nodes, size_t count) {
     TRY(check_graph(graph));
@@ -191,7 +193,8 @@ ALSO_HIP(GraphDestroyNode);
 static status check_edges(cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to, size_t count) {
     TRY(check_graph(graph));
     VALID((from && to) || !count);
-    for (size_t i = 0; i < count; i++) VALID(is_node_of(from[i], graph) && is_node_of(to[i], graph) && from[i] != to[i]);
+    for (size_t i = 0; i < count; i++)
+        VALID(is_node_of(from[i], graph) && is_node_of(to[i], graph) && from[i] != to[i]);
     return cudaSuccess;
 }
 

@@ -88,8 +88,11 @@ ALSO_HIP(LaunchCooperativeKernel);
 
 // The event that an attribute records once the kernel has started. Its end will do.
 static cudaEvent_t event_of_attribute(const cudaLaunchAttribute *attribute) {
-    if (attribute->id == cudaLaunchAttributeProgrammaticEvent) return attribute->val.programmaticEvent.event;
-    return attribute->id == cudaLaunchAttributeLaunchCompletionEvent ? attribute->val.launchCompletionEvent.event : NULL;
+    switch (attribute->id) {
+    case cudaLaunchAttributeProgrammaticEvent: return attribute->val.programmaticEvent.event;
+    case cudaLaunchAttributeLaunchCompletionEvent: return attribute->val.launchCompletionEvent.event;
+    default: return NULL;
+    }
 }
 
 API cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *stub, void **arguments) {

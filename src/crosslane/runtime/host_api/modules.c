@@ -180,7 +180,8 @@ enum xl_result xl_find_function(const void *stub, struct xl_function **function)
 static enum xl_result locate_variable(struct registered *symbol) {
     if (symbol->device_address) return XL_OK;
     const struct source_file *file = symbol->file;
-    return xl_connect()->find_variable(file->module, file->index, symbol->symbol, &symbol->device_address, &symbol->size);
+    return xl_connect()->find_variable(file->module, file->index, symbol->symbol, &symbol->device_address,
+                                       &symbol->size);
 }
 
 enum xl_result xl_find_variable(const void *shadow, void **address, size_t *size) {

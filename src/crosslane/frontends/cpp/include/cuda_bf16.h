@@ -1,5 +1,6 @@
 // bfloat16.
 #pragma once
+#pragma GCC system_header
 
 #include <cuda_fp16.h>
 

@@ -1,5 +1,10 @@
 // Half precision.
 #pragma once
+#pragma GCC system_header
+
+#ifndef __XL_KERNEL_LANGUAGE
+#include "crosslane/plain_narrow_float.h"
+#endif
 
 #define __CUDA_FP16_H__
 #define __CUDA_FP16_TYPES_EXIST__

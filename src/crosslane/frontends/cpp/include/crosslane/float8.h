@@ -15,22 +15,25 @@ struct __xl_fp8 {
         : __fraction_bits(3 - __format % 2), __bias(7 + __format % 2 * 8 + __format / 2),
           __greatest(__format == __xl_e4m3 ? 0x7e : __format == __xl_e5m2 ? 0x7b : 0x7f), __fnuz(__format / 2) {}
 
+    static __XL_ANYWHERE int __lower(int __a, int __b) { return __a < __b ? __a : __b; }
+    static __XL_ANYWHERE int __higher(int __a, int __b) { return __a > __b ? __a : __b; }
+
     static __XL_ANYWHERE double __power_of_two(int __exponent) {
         return __builtin_bit_cast(double, (long long)(__exponent + 1023) << 52);
     }
 
     __XL_ANYWHERE unsigned char __encode(double __number, bool __saturate) const {
         double __size = __builtin_fmin(__builtin_fabs(__number), 1e9);
-        int __exponent = max(int(__builtin_bit_cast(long long, __size) >> 52) - 1023, 1 - __bias);
+        int __exponent = __higher(int(__builtin_bit_cast(long long, __size) >> 52) - 1023, 1 - __bias);
         int __steps = int(__builtin_rint(__size * __power_of_two(__fraction_bits - __exponent)));
-        int __code = min(((__exponent + __bias - 1) << __fraction_bits) + __steps, __greatest + !__saturate);
+        int __code = __lower(((__exponent + __bias - 1) << __fraction_bits) + __steps, __greatest + !__saturate);
         if (__number != __number) return __fnuz ? 0x80 : 0x7f;
         if (__fnuz && __builtin_isinf(__number)) return 0x80;
         return __code | (__builtin_bit_cast(long long, __number) < 0 && (__code || !__fnuz)) << 7;
     }
 
     __XL_ANYWHERE float __decode(unsigned char __byte) const {
-        int __code = __byte & 0x7f, __exponent = max(__code >> __fraction_bits, 1);
+        int __code = __byte & 0x7f, __exponent = __higher(__code >> __fraction_bits, 1);
         int __steps = __code - ((__exponent - 1) << __fraction_bits);
         float __size = float(__steps * __power_of_two(__exponent - __bias - __fraction_bits));
         if (__code > __greatest) __size = __code == 0x7c ? __builtin_inff() : __builtin_nanf("");

@@ -28,8 +28,10 @@ template <class _I> __XL_ANYWHERE double __xl_roundable(_I __number) {
     return double((__number & ~_I(2047)) | _I((__number & 2047) != 0) << 11);
 }
 
+#ifdef __XL_KERNEL_LANGUAGE
 // A device's conversion saturates by itself.
 template <class _I> __XL_DEVICE _I __xl_saturated(float __number) { return _I(__number); }
+#endif
 template <class _I> __host__ _I __xl_saturated(float __number) {
     const _I __least = (std::numeric_limits<_I>::min)(), __most = (std::numeric_limits<_I>::max)();
     return __number != __number ? 0 : __number <= __least ? __least : __number >= float(__most) ? __most : _I(__number);
@@ -50,7 +52,7 @@ struct __align__(2) __XL_H {
     __XL_H() = default;
     constexpr __XL_H(__XL_H_RAW __raw) : __x(__builtin_bit_cast(__XL_NATIVE, __raw.x)) {}
     __XL_CONVERSION constexpr __XL_H(float __number) : __x(__XL_NATIVE(__number)) {}
-    template <class _T, typename std::enable_if<__is_arithmetic(_T), int>::type = 0>
+    template <class _T, typename std::enable_if<std::is_arithmetic<_T>::value, int>::type = 0>
     __XL_CONVERSION constexpr __XL_H(_T __number) : __x(__XL_NATIVE(__number)) {}
 
     __XL_CONVERSION constexpr operator float() const { return float(__x); }

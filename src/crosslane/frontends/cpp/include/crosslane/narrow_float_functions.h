@@ -142,6 +142,7 @@ __XL_COMPARISON(le, <=, __a <= __b, __a > __b)
 __XL_COMPARISON(gt, >, __a > __b, __a <= __b)
 __XL_COMPARISON(ge, >=, __a >= __b, __a < __b)
 
+#ifdef __XL_KERNEL_LANGUAGE
 #define __XL_FUNCTION(name, through_float)                                                                             \
     __XL_DEVICE __XL_H h##name(__XL_H __a) { return __XL_WRAP(through_float(float(__a.__x))); }                        \
     __XL_DEVICE __XL_H2 h2##name(__XL_H2 __a) { return {h##name(__a.x), h##name(__a.y)}; }
@@ -195,3 +196,4 @@ __XL_ATOMIC_ADD(atomicAdd)
 __XL_ATOMIC_ADD(atomicAdd_block)
 __XL_ATOMIC_ADD(atomicAdd_system)
 __XL_ATOMIC_ADD(unsafeAtomicAdd)
+#endif

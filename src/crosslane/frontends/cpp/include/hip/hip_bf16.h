@@ -1,8 +1,8 @@
 // bfloat16 with CUDA's functions, under HIP's names for the types.
 #pragma once
 
-#include <cuda_bf16.h>
 #include <hip/hip_runtime.h>
+#include <cuda_bf16.h>
 
 typedef __nv_bfloat16 __hip_bfloat16;
 typedef __nv_bfloat162 __hip_bfloat162;

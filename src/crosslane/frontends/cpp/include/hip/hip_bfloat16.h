@@ -2,6 +2,9 @@
 #pragma once
 
 #include <hip/hip_runtime.h>
+#ifndef __XL_KERNEL_LANGUAGE
+#include <crosslane/plain_narrow_float.h>
+#endif
 
 struct hip_bfloat16 {
     unsigned short data;

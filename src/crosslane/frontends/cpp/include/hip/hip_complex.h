@@ -1,7 +1,7 @@
 // Complex numbers.
 #pragma once
 
-#include <crosslane/complex.h>
 #include <hip/hip_runtime.h>
+#include <crosslane/complex.h>
 
 __XL_COMPLEX(hip)

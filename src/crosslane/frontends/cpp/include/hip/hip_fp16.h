@@ -1,5 +1,5 @@
 // Half precision, which HIP spells as CUDA does.
 #pragma once
 
-#include <cuda_fp16.h>
 #include <hip/hip_runtime.h>
+#include <cuda_fp16.h>
