@@ -24,7 +24,7 @@ int main(int, char **words) {
 __global__ void k() { printf("from HIP\n"); }
 int main() { hipLaunchKernelGGL(k, 1, 1, 0, 0); return hipDeviceSynchronize() + 3; }""",
     "wrong program": "%%cuda\nint main() {\n    return missing;\n}",
-    "crash": "%%cuda\nint main() { abort(); }",
+    "crash": "%%cuda\n__global__ void k(int *p) { *p = 1; }\nint main() { k<<<1, 1>>>(0); abort(); }",
     "kernels": r"""%%cuda -DSTEP=4
 // int main() is not here
 __global__ void fill(int *out) { out[threadIdx.x] = threadIdx.x * STEP; printf("filled\n"); }""",
@@ -66,7 +66,8 @@ def test_programs_run(shown):
     assert shown["load"] == {}
     assert shown["cuda"] == {"stdout": "thread 100\nthread 106\ntwo words|-n é\n", "stderr": "aside\n"}
     assert shown["hip"] == {"stdout": "from HIP\n", "error": "the cell ended with status 3"}
-    assert shown["crash"] == {"error": "the program was ended by a signal: Aborted"}
+    assert shown["crash"]["error"] == "the program was ended by a signal: Aborted"
+    assert "cell:2" in shown["crash"]["stderr"]
 
 
 def test_kernels_become_variables(shown):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import contextlib
 import functools
 import os
 import pty
@@ -13,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import tty
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -22,6 +23,7 @@ from crosslane.compilers.programs.flags import parse
 from crosslane.compilers.programs.requests import include_folders
 from crosslane.errors import Error
 from crosslane.frontends.cpp.outline import Outline
+from crosslane.toolchain import cache
 
 _CELL = "cell"  # what messages call the source
 _EXTENSIONS = {"cuda": ".cu", "hip": ".hip"}
@@ -110,18 +112,29 @@ def _compile(text: str, language: str, flags: Sequence[str]) -> kernels.Module:
 
 
 def _run_program(text: str, language: str, flags: Sequence[str], arguments: Sequence[str]) -> None:
-    with tempfile.TemporaryDirectory(prefix="crosslane-") as folder:
-        source = Path(folder, _CELL + _EXTENSIONS[language])
-        source.write_text(text, "utf-8", "replace")
-        command = [sys.executable, "-P", "-m", "crosslane", "run", "-I.", *flags, str(source)]
-        status = _run_showing_output([*command, "--", *arguments], {str(source): _CELL, source.name: _CELL})
+    with _as_file(text.encode(errors="replace"), _EXTENSIONS[language]) as source:
+        command = [sys.executable, "-P", "-m", "crosslane", "run", "-I.", *flags, source, "--", *arguments]
+        status = _run_showing_output(command, source)
     if status < 0:
         raise Error(f"the program was ended by a signal: {signal.strsignal(-status)}")
     if status:
         raise Error(f"the cell ended with status {status}")
 
 
-def _run_showing_output(command: Sequence[str], renamed: Mapping[str, str]) -> int:
+@contextlib.contextmanager
+def _as_file(content: bytes, extension: str) -> Iterator[str]:
+    """The same text gets the same path if the cache can be written, and so is built only once."""
+    with tempfile.TemporaryDirectory(prefix="crosslane-") as spare:
+        path = cache.root().absolute() / "cells" / (cache.key(content) + extension)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            cache.write_file(path, content)
+        except OSError:
+            (path := Path(spare, path.name)).write_bytes(content)
+        yield str(path)
+
+
+def _run_showing_output(command: Sequence[str], source: str) -> int:
     # A terminal makes the C library write each line as it comes.
     output, terminal = pty.openpty()
     tty.setraw(terminal)
@@ -131,7 +144,7 @@ def _run_showing_output(command: Sequence[str], renamed: Mapping[str, str]) -> i
         assert process.stderr
         with process.stderr:
             try:
-                _relay({output: sys.stdout, process.stderr.fileno(): sys.stderr}, renamed)
+                _relay({output: sys.stdout, process.stderr.fileno(): sys.stderr}, source)
                 return process.wait()
             except KeyboardInterrupt:
                 _stop(process)
@@ -141,7 +154,7 @@ def _run_showing_output(command: Sequence[str], renamed: Mapping[str, str]) -> i
                 process.wait()
 
 
-def _relay(destinations: Mapping[int, TextIO], renamed: Mapping[str, str]) -> None:
+def _relay(destinations: Mapping[int, TextIO], source: str) -> None:
     """Until every writer has gone."""
     with selectors.DefaultSelector() as selector:
         for descriptor in destinations:
@@ -152,10 +165,7 @@ def _relay(destinations: Mapping[int, TextIO], renamed: Mapping[str, str]) -> No
                     data = os.read(ready.fd, 1 << 16)
                 except OSError:  # how a terminal tells that its other end is closed
                     data = b""
-                text = ready.data.decode(data, final=not data)
-                for path, name in renamed.items():
-                    text = text.replace(path, name)
-                destinations[ready.fd].write(text)
+                destinations[ready.fd].write(ready.data.decode(data, final=not data).replace(source, _CELL))
                 if not data:
                     selector.unregister(ready.fd)
 
