@@ -105,8 +105,11 @@ class Pass:
             done = self._run([*flags, *_using(precompiled), "-emit-llvm", *overlay_flags, "-"], text, folder)
         return _outcome(done)
 
-    def preprocess(self, text: bytes, flags: Sequence[str], folder: Path | None) -> Outcome:
-        return _outcome(self._run([*flags, "-E", "-H", "-"], text, folder))
+    def preprocess(
+        self, text: bytes, flags: Sequence[str], folder: Path | None, replaced: Mapping[Path, bytes]
+    ) -> Outcome:
+        with _overlay(replaced) as overlay_flags:
+            return _outcome(self._run([*flags, "-E", "-H", *overlay_flags, "-"], text, folder))
 
     def _run(self, flags: Sequence[str], text: bytes = b"", cwd: Path | None = None) -> CompletedProcess[bytes]:
         command = [str(zig.zig_path()), "-cc1", *self.arguments, *f"{_LANGUAGE} {_CODE} {_MESSAGES}".split()]

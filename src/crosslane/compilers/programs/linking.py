@@ -10,14 +10,13 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from crosslane.compilers.programs import device_code, images, libraries
+from crosslane.compilers.programs import device_code, images, libraries, unresolved
 from crosslane.compilers.programs.job import Goal, Job
-from crosslane.errors import CompileError, Diagnostic, Error
+from crosslane.errors import Error
+from crosslane.frontends.cpp.refused_kernels import PREFIX
 from crosslane.toolchain import system
 
 _OPENMP = re.compile(r"-fopenmp|-lgomp|(.*/)?libgomp\..+")
-_REFUSED = re.compile(r"xl:unsupported:([^'\n]+)")
-_REFERRER = re.compile(r"^(?:>>> referenced by )?(?:\S*ld: )?(.+?):(\d+|\()", re.M)
 
 
 def link(objects: Sequence[bytes | str], job: Job) -> bytes:
@@ -37,26 +36,25 @@ def link(objects: Sequence[bytes | str], job: Job) -> bytes:
         command += [str(library), "-lstdc++", "-lm", "-ldl", "-pthread", "-Wl,--gc-sections", "-o", str(output)]
         if any(map(_OPENMP.fullmatch, job.link_flags)):
             command += ["-Wl,--as-needed", *libraries.needed_for_openmp(host)]
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=os.environ | {"LC_ALL": "C"})
-        report = os.fsdecode(done.stdout + done.stderr)
-        if done.returncode:
-            raise _refusal(report) or Error(f"linking failed:\n{report.rstrip()}")
-        sys.stderr.write(report)
+        succeeded, report = _run(command)
+        if not succeeded:
+            raise unresolved.refusal(report) or Error(f"linking failed:\n{report.rstrip()}")
         content = output.read_bytes()
+        # A shared library may leave symbols undefined, but nothing will ever define these.
+        may_lack = job.goal is Goal.SHARED_LIBRARY and PREFIX.encode() in content
+        if may_lack and (refusal := unresolved.refusal(_run([*command, "-Wl,-z,defs"])[1])):
+            raise refusal
+        sys.stderr.write(report)
     link_device_code([content])
     return content
+
+
+def _run(command: Sequence[str]) -> tuple[bool, str]:
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=os.environ | {"LC_ALL": "C"})
+    return not done.returncode, os.fsdecode(done.stdout + done.stderr)
 
 
 def link_device_code(binaries: Iterable[bytes]) -> None:
     """A program does this itself when it starts. Doing it now reports what is missing, and fills the cache."""
     if relocatable := [image for binary in binaries for image in images.relocatable_within(binary)]:
         device_code.linked(relocatable)
-
-
-def _refusal(report: str) -> CompileError | None:
-    for line in report.splitlines():
-        if refused := _REFUSED.search(line):
-            place = _REFERRER.match(line)
-            file, number = (place[1], int(place[2].strip("(") or 0)) if place else ("", 0)
-            return CompileError([Diagnostic(file, number, 0, f"{refused[1]} is not supported by crosslane")])
-    return None

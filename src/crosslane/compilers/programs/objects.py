@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
-import subprocess
-import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -15,12 +12,13 @@ from typing import NamedTuple
 from crosslane.compilers.programs import images
 from crosslane.compilers.programs.images import Image
 from crosslane.compilers.programs.job import Job, NeedsLinkingError
-from crosslane.compilers.programs.requests import include_folders, request_for
+from crosslane.compilers.programs.plain import compile_plain
+from crosslane.compilers.programs.requests import request_for
 from crosslane.compilers.request import Request
 from crosslane.compilers.translation import unit_of
 from crosslane.dialects.interface import interface_of
-from crosslane.errors import CompileError, Error, Location
-from crosslane.frontends.cpp import host_module, prelude, programs
+from crosslane.errors import CompileError, Location
+from crosslane.frontends.cpp import host_module, programs, refused_kernels
 from crosslane.frontends.cpp.files import Files
 from crosslane.frontends.llvm import import_module, linking
 from crosslane.frontends.llvm.refusals import UNDEFINED
@@ -36,7 +34,7 @@ class Output(NamedTuple):
 def compile_source(path: str, language: str, job: Job, preprocess: bool = False) -> Output:
     request = request_for(path, job)
     if language in ("c", "c++"):
-        return _compile_plain(path, language, job, "-E" if preprocess else "-c")
+        return Output(*compile_plain(path, language, job, "-E" if preprocess else "-c"))
     with request.reporting():
         readings = _readings(request, language, job)
         if preprocess:
@@ -63,12 +61,13 @@ def _compile_both_sides(readings: programs.Readings, language: str, job: Job) ->
     with ThreadPoolExecutor(1) as beside:
         reading_for_host = beside.submit(readings.host.compile)
         device = readings.device.compile()
-        image = _image(device.output, files, language, job)
+        device_ir, refused = refused_kernels.leave_out(device.output, files)
+        image = _image(device_ir, files, language, job)
         host = reading_for_host.result()
-    managed = _initial_values(host_module.managed_variables(host.output), device.output, files)
-    llvm_ir = host_module.completed(host.output, files, bytes(image), managed)
+    managed = _initial_values(host_module.managed_variables(host.output), device_ir, files)
+    llvm_ir = host_module.completed(refused_kernels.refuse_launches(host.output, refused), files, bytes(image), managed)
     if job.relocatable:
-        llvm_ir += host_module.device_symbols(device.output)
+        llvm_ir += host_module.device_symbols(device_ir)
     content = clang.host_object(llvm_ir, readings.host.prelude.side.system, job.host_flags)
     return Output(content, files.of_the_user([*host.included, *device.included]))
 
@@ -100,23 +99,3 @@ def _initial_values(symbols: Sequence[str], llvm_ir: str, files: Files) -> dict[
             problem = f"the __managed__ variable '{variable.name}' cannot start as the address of a variable"
             raise CompileError.at(module.symbols()[variable.symbol].location or Location(files.source.name), problem)
     return {variable.symbol: variable.initial.ljust(variable.layout.size, b"\0") for variable in variables}
-
-
-def _compile_plain(path: str, language: str, job: Job, stage: str) -> Output:
-    """Without kernels, the system's compiler does it all, and its own messages are the right ones."""
-    flags = [f"-std={job.std}"] if language == "c++" else []
-    flags += [flag for flag in job.plain_flags if language == "c" or not flag.startswith("-std=")]
-    flags += ["-fPIC", "-ffunction-sections", *job.host_flags, "-isystem", str(prelude.HEADERS)]
-    flags += [f"-I{folder}" for folder in include_folders(job.include_dirs)]
-    flags += [word for folder in include_folders(job.system_dirs) for word in ("-isystem", folder)]
-    flags += [*(f"-D{name}={value}" for name, value in job.defines.items()), *(f"-U{name}" for name in job.undefines)]
-    flags += [word for header in job.forced_includes for word in ("-include", header)]
-    with tempfile.TemporaryDirectory(prefix="crosslane-") as folder:
-        output, rule = Path(folder, "output"), Path(folder, "rule")
-        command = [*system.installed(job.host_compiler).compiler, *flags, stage, "-x", language, path]
-        command += ["-o", str(output), "-MMD", "-MT", "_", "-MF", str(rule)]
-        if subprocess.run(command, stdin=subprocess.DEVNULL).returncode:
-            raise Error(f"the host compiler rejects {path}")
-        names = re.findall(r"(?:\\ |[^\s\\]|\\(?!\n))+", os.fsdecode(rule.read_bytes()))[2:]
-        headers = (re.sub(r"\\([ #])|\$(\$)", r"\1\2", name) for name in names)
-        return Output(output.read_bytes(), tuple(Path(os.path.abspath(header)) for header in headers))

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from crosslane.compilers.programs import libraries
 from crosslane.compilers.toolkit.identity import CUDA_VERSION, HIP_VERSION
+from crosslane.frontends.cpp import stand_ins
+from crosslane.frontends.cpp.libraries import VENDOR_HEADERS
 from crosslane.frontends.cpp.prelude import HEADERS
 from crosslane.toolchain import system
 
@@ -35,14 +37,8 @@ _ROCM_LIBRARIES = """
     hipblas hipblaslt hipfft hiprand hiprtc hipsolver hipsparse rocblas rocfft rocrand rocsolver rocsparse rccl
 """
 _ROCM_HEADER_LIBRARIES = "hipcub rocprim rocthrust"
-_EMPTY_HEADERS = """
-    cublas.h cublas_v2.h cublasLt.h cublasXt.h cufft.h cufftXt.h curand.h curand_kernel.h cusolverDn.h cusolverSp.h
-    cusparse.h cusparse_v2.h cudnn.h nccl.h npp.h nvml.h nvrtc.h hipblas/hipblas.h hipfft/hipfft.h hiprand/hiprand.h
-    hiprand/hiprand_kernel.h hipsolver/hipsolver.h hipsparse/hipsparse.h rocblas/rocblas.h rocfft/rocfft.h
-    rocrand/rocrand.h rocsolver/rocsolver.h rocsparse/rocsparse.h rccl/rccl.h
-"""
 _EMPTY_ARCHIVE = b"!<arch>\n"
-_EMPTY_TEXT = b"/* crosslane does not have this library. */\n"  # to a compiler a header, and to a linker a script
+_EMPTY_TEXT = b"/* crosslane does not have this library. */\n"  # a linker takes it for a script
 
 
 class Link(NamedTuple):
@@ -76,7 +72,7 @@ def _programs(prefix: Path) -> dict[str, bytes]:
 
 
 def _headers() -> dict[str, bytes]:
-    headers = dict.fromkeys(_EMPTY_HEADERS.split(), _EMPTY_TEXT)
+    headers = stand_ins.for_programs(VENDOR_HEADERS)
     for path in sorted(HEADERS.rglob("*")):
         name = path.relative_to(HEADERS)
         if path.is_file() and name.parts[0] != "fallback":  # those would hide the system compiler's own

@@ -6,7 +6,10 @@ function whose assembler label names an IR operation: `asm("xl:gpu.barrier")`.
 - `include/crosslane/prelude.h` is precompiled once for each language and standard, before the user's macros exist.
   Every other header is read after them, and so spells its own names with two underscores.
 - `layers.py` precompiles the costly headers that a source opens with, where that cannot change what it means.
-- `host_code.py` leaves out the host code of a source that includes a library which is not here.
+- A source may include a library that is not here. For kernels alone, `host_code.py` leaves out the host code. In a
+  whole program, whatever needs the library calls an undefined `xl:unsupported:` symbol, so that the linker decides
+  whether it is reached: `absent/` declares the common names so, `missing_libraries.py` does it to a function that uses
+  any other, and `refused_kernels.py` to the launch of a kernel.
 - No repair of the source moves a line, and every diagnostic points into a file of the user's.
 """
 

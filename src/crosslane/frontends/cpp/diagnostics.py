@@ -11,10 +11,11 @@ from crosslane.frontends.cpp.files import Files
 from crosslane.toolchain.clang import Complaint
 
 _MOST_NOTES = 8
+NESTED_LAUNCH = "dynamic parallelism: launching a kernel from device code"
 
 # Clang's advice for these would be wrong here.
 _REWORDINGS = {
-    "requires relocatable device code": "launching a kernel from device code is not supported",
+    "requires relocatable device code": f"{NESTED_LAUNCH} is not supported",
 }
 
 

@@ -30,6 +30,12 @@ class Files:
         """Clang names a file relative to the source's folder where it was found from there."""
         return Path(os.path.abspath(os.path.join(self.source.directory or "", path)))
 
+    def key(self, path: str) -> str:
+        """The same for every way in which Clang names one file."""
+        if self.is_main(path):
+            return clang.MAIN_FILE
+        return path if self.is_library(path) else str(self.locate(path))
+
     def name(self, path: str) -> str:
         return self.source.name if self.is_main(path) else str(self.locate(path))
 

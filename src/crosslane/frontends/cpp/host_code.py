@@ -14,23 +14,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crosslane.errors import CompileError, Diagnostic
-from crosslane.frontends.cpp import diagnostics, instances, libraries, prelude, repairs
+from crosslane.frontends.cpp import diagnostics, instances, libraries, repairs, stand_ins
 from crosslane.frontends.cpp.files import Files
+from crosslane.frontends.cpp.libraries import UNDECLARED
 from crosslane.frontends.cpp.outline import Declaration, Outline, Token, closing, words_of
 from crosslane.frontends.cpp.repairs import Edit
+from crosslane.frontends.cpp.stand_ins import FOLDER, INCLUDE
 from crosslane.frontends.source import Options
 from crosslane.toolchain import clang
 
-_FOLDER = prelude.HEADERS / "absent"  # exists only in Clang's overlay
 _GUARD = "__xl_host_code"
 _GUARD_CALL = f"{_GUARD}();".encode()
 _MOST_ERRORS = 20
 
-_NOT_FOUND = re.compile(r"'(.*)' file not found")
-_UNDECLARED = re.compile(
-    r"(?:undeclared identifier|unknown type name|no (?:template|member|type) named|undeclared template) '(\w+)'"
-)
-_INCLUDE = re.compile(r'#\s*include\s*[<"]([^>"\n]+)')
 _DEVICE_WORD = re.compile(r"__(device|global|shared|constant|managed)__|(C10|TORCH|THRUST)_(HOST_)?DEVICE")
 _DEVICE_ATTRIBUTES = {"device", "global", "shared", "constant"}
 _UNEVALUATED = ("decltype", "sizeof", "noexcept", "requires", "__typeof__", "typeof")
@@ -59,13 +55,13 @@ class HostCode:
     def revise(self, outcome: clang.Outcome) -> set[Edit] | None:
         """The edits for another attempt, which takes `flags` and `stand_ins` too. None if this one stands."""
         errors = [one for one in outcome.complaints if one.diagnostic.severity == "error"]
-        absent = {found[1] for one in errors if (found := _NOT_FOUND.match(one.diagnostic.message))}
+        absent = {header for one in errors if (header := stand_ins.not_found(one.diagnostic.message))}
         if absent and (absent & self._demanded or not all(map(self._is_library, absent))):
             if self.flags or len(errors) > 1:
-                cut_short = [one for one in errors if _NOT_FOUND.match(one.diagnostic.message)]
+                cut_short = [one for one in errors if stand_ins.not_found(one.diagnostic.message)]
                 raise CompileError(self._for_user(cut_short))
             return None
-        undeclared = (found[1] for one in errors if (found := _UNDECLARED.search(one.diagnostic.message)))
+        undeclared = (found[1] for one in errors if (found := UNDECLARED.search(one.diagnostic.message)))
         if not (self.flags or absent or any(map(libraries.is_runtime_name, undeclared))):
             return None
 
@@ -73,7 +69,7 @@ class HostCode:
         self._demanded |= absent
         self._survey(outcome)
         before, self.stand_ins = self.stand_ins, self._stand_ins()
-        self.flags = ["-idirafter", str(_FOLDER), "-include", str(_FOLDER / _GUARD), "-ferror-limit", "0"]
+        self.flags = ["-idirafter", str(FOLDER), "-include", str(FOLDER / _GUARD), "-ferror-limit", "0"]
         edits = set(self._empty_host_bodies())
         if edits or is_first or absent or before != self.stand_ins:
             return edits
@@ -84,15 +80,11 @@ class HostCode:
         return edits or None
 
     def _is_library(self, header: str) -> bool:
-        """A folder of the user's may have a library's name."""
-        top, slash, _ = header.partition("/")
-        folder = self._files.source.directory
-        return libraries.is_known(header) and not (slash and folder and (folder / top).is_dir())
+        return bool(stand_ins.library_of(header, self._files))
 
     def _survey(self, outcome: clang.Outcome) -> None:
-        stood_in = (Path(path) for path in outcome.included if path.startswith(str(_FOLDER)))
-        self._missing = [path.relative_to(_FOLDER).as_posix() for path in stood_in]
-        paths = dict.fromkeys(map(self._key, [clang.MAIN_FILE, *outcome.included]))
+        self._missing = stand_ins.headers_among(outcome.included)
+        paths = dict.fromkeys(map(self._files.key, [clang.MAIN_FILE, *outcome.included]))
         self._outlines = {path: Outline(text) for path in paths if (text := self._read(path))}
         self._macros = {name: [words_of(str(value))] for name, value in self._options.defines.items()}
         for outline in self._outlines.values():
@@ -108,18 +100,12 @@ class HostCode:
             for name in one.names
         }
 
-    def _key(self, path: str) -> str:
-        if self._files.is_main(path):
-            return clang.MAIN_FILE
-        return path if self._files.is_library(path) else str(self._files.locate(path))
-
     def _stand_ins(self) -> dict[Path, bytes]:
-        """Clang stops at the first missing header, so the others are guessed. A real one is found before these."""
+        """A real header is found before these."""
         code = "\n".join(outline.text for outline in self._outlines.values())
-        asked_about = re.findall(r'__has_include\s*\(\s*[<"]([^>"\n]+)', code)
-        headers = self._demanded | set(filter(self._is_library, _INCLUDE.findall(code))).difference(asked_about)
-        stand_ins = {_FOLDER / header: libraries.stand_in(header, code.encode("latin-1")) for header in headers}
-        return {**stand_ins, _FOLDER / _GUARD: f"void {_GUARD}();\n".encode()}
+        headers = self._demanded | stand_ins.likely_headers(code, self._files)
+        texts = {FOLDER / header: stand_ins.for_kernels(header, code) for header in headers}
+        return {**texts, FOLDER / _GUARD: f"void {_GUARD}();\n".encode()}
 
     def _expanded(self, words: Iterable[str]) -> set[str]:
         """With every word that their macros may bring."""
@@ -181,7 +167,7 @@ class HostCode:
                     continue
                 thing = f"'{test[1]}' from <{libraries.owner(test[1], self._missing)}>, which is not available"
                 cause = self._at(file, test[0].start, f"this condition may decide device code, and needs {thing}")
-                header = _INCLUDE.match(directive.text)
+                header = INCLUDE.match(directive.text)
                 if keyword in ("define", "undef") and words:
                     self._lost.setdefault(words[0], _Loss(cause, thing, "anywhere"))
                 elif (header and not self._is_library(header[1])) or (keyword == "pragma" and "pack" in words):
@@ -217,7 +203,7 @@ class HostCode:
             edits[file, one.start] = Edit(file, one.start, one.end, self._outlines[file].blanked(one.start, one.end))
             is_instantiation = one.head[0] == "template" and one.head[1:2] != ["<"]
             # Where nothing is missing, Clang may just read the declaration otherwise than nvcc does.
-            is_explained = loss.thing or _UNDECLARED.search(loss.cause.message)
+            is_explained = loss.thing or UNDECLARED.search(loss.cause.message)
             for name in () if is_instantiation or one.head[:2] == ["using", "namespace"] else one.names:
                 reach = self._reach(one, loss.cause) if is_explained else "anywhere"
                 if name not in self._lost or (reach == "anywhere" and self._lost[name].reach != reach):
@@ -229,11 +215,11 @@ class HostCode:
                 refusals.setdefault((file, one.start), self._refusal(file, token.start, name, loss))
         for complaint in errors:
             error = complaint.diagnostic
-            place = next((at for at in (error, *complaint.notes) if self._key(at.file) in self._outlines), None)
+            place = next((at for at in (error, *complaint.notes) if self._files.key(at.file) in self._outlines), None)
             if not place or error.file == instances.FILE:
                 mistakes.append(complaint)
                 continue
-            file = self._key(place.file)
+            file = self._files.key(place.file)
             offset = repairs.place_of(place, self._read(file) or b"").offset
             failing = self._outlines[file].at(offset)
             name, thing = self._missing_thing(complaint, file, offset)
@@ -301,7 +287,7 @@ class HostCode:
     def _missing_thing(self, complaint: clang.Complaint, file: str, offset: int) -> tuple[str, str]:
         """The name that an error is about, and in words what is missing, if anything is."""
         written = re.compile(r"\w+(?:::\w+)*").match(self._outlines[file].text, offset)
-        found = _UNDECLARED.search(complaint.diagnostic.message)
+        found = UNDECLARED.search(complaint.diagnostic.message)
         if _GUARD in complaint.diagnostic.message:
             return "", "a function that was taken for host code; mark its definition __device__"
         name = found[1] if found else written[0] if written else ""
@@ -336,7 +322,7 @@ class HostCode:
 
     def _with_hint(self, error: Diagnostic) -> Diagnostic:
         """A name that no library is known to own is a slip, or comes from one all the same."""
-        if not self._missing or not _UNDECLARED.search(error.message) or "not available" in error.message:
+        if not self._missing or not UNDECLARED.search(error.message) or "not available" in error.message:
             return error
         headers = ", ".join(f"<{header}>" for header in list(dict.fromkeys(self._missing))[:4])
         return replace(error, message=f"{error.message} (not available here: {headers})")

@@ -112,8 +112,8 @@ class _Reader:
         self._after_library = True
         if name in COSTLY:
             self.found.setdefault(name, frozenset(self._macros))
-        if place is None and libraries.is_known(name):
-            return True  # its stand-in has nothing but headers such as these
+        if place is None and libraries.of_header(name):
+            return True  # its stand-in changes nothing in headers such as these
         return name in COSTLY or name in _CHEAP.split() or (place is not None and not name.startswith("crosslane"))
 
     def _enter(self, path: Path) -> bool:

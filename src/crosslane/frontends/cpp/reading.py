@@ -57,7 +57,12 @@ class Reading:
 
     def preprocess(self) -> clang.Outcome:
         flags = ["-include", str(prelude.HEADERS / "crosslane" / "prelude.h"), *self._flags()]
-        return self._checked(self.prelude.side.preprocess(self._text(), flags, self.source.directory))
+        text, side = self._text(), self.prelude.side
+        remedy = self.remedy(self.files, self.options, lambda file: text if self.files.is_main(file) else None)
+        while True:
+            outcome = side.preprocess(text, flags + remedy.flags, self.source.directory, remedy.stand_ins)
+            if outcome.succeeded or remedy.revise(outcome) is None:
+                return self._checked(outcome)
 
     def _compile_after(self, precompiled: Path) -> clang.Outcome:
         flags, files, text, side = self._flags(), self.files, self._text(), self.prelude.side

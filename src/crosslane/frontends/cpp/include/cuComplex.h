@@ -1,6 +1,8 @@
 // Complex numbers.
 #pragma once
 
+#include <vector_types.h>
+
 #include "crosslane/complex.h"
 
 __XL_COMPLEX(cu)

@@ -38,15 +38,16 @@ extern "C++" {  // C headers that include us are often wrapped in `extern "C"`
 #ifdef __cplusplus
 #define __XL_OR(value) = value
 #define __XL_CONSTANT(name, value) constexpr auto __XL_API(name) = value
-#define __XL_LACKING(result, name) extern "C" result name(...) __XL_REFUSED(__XL_EXPANDED_TEXT(name))
+#define __XL_LACKING(result, name, purpose)                                                                            \
+    extern "C" __XL_KEEPS_ITS_LINE result name(...) __XL_REFUSED(__XL_EXPANDED_TEXT(name) purpose)
 #define __XL_INLINE inline
 #else
 #define __XL_OR(value)
 #define __XL_CONSTANT(name, value) enum { __XL_API(name) = value }
-#define __XL_LACKING(result, name) result name() __XL_REFUSED(__XL_EXPANDED_TEXT(name))
+#define __XL_LACKING(result, name, purpose) result name() __XL_REFUSED(__XL_EXPANDED_TEXT(name) purpose)
 #define __XL_INLINE static __inline__
 #endif
-#define __XL_LACKING_CALL(name) __XL_LACKING(__XL_API(Error_t), __XL_API(name))
+#define __XL_LACKING_CALL(name) __XL_LACKING(__XL_API(Error_t), __XL_API(name), "")
 
 #include "host/types.h"
 #include "host/device_attributes.h"

@@ -51,6 +51,15 @@
 #define __XL_REFUSED(what) __asm__("\"xl:unsupported:" what "\"")
 #endif
 
+// The linker reports a refused call by its line. Calls that are merged have none, and one of ours is of no use.
+#ifdef __clang__
+#define __XL_KEEPS_ITS_LINE __attribute__((__nomerge__))
+#define __XL_AT_THE_CALLER __inline__ __attribute__((__always_inline__, __nodebug__))
+#else
+#define __XL_KEEPS_ITS_LINE
+#define __XL_AT_THE_CALLER __inline__
+#endif
+
 // Makes a function a template, so that a program's own function of the same signature wins and is no redefinition.
 #define __XL_REPLACEABLE template <int = 0>
 #define __XL_INLINE_REPLACEABLE __XL_REPLACEABLE __XL_ANYWHERE

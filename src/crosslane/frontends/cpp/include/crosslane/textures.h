@@ -2,9 +2,10 @@
 #pragma once
 
 #define __XL_TEXTURE(name)                                                                                             \
-    template <class T, class... Rest> __device__ T name(unsigned long long, Rest...) __XL_REFUSED("texture access");   \
+    template <class T, class... Rest> __device__ T name(unsigned long long, Rest...)                                   \
+        __XL_REFUSED(#name ": texture access");                                                                        \
     template <class T, class... Rest> __device__ void name(T *, unsigned long long, Rest...)                           \
-        __XL_REFUSED("texture access");
+        __XL_REFUSED(#name ": texture access");
 
 __XL_TEXTURE(tex1Dfetch)
 __XL_TEXTURE(tex1D)

@@ -3,7 +3,7 @@
 
 // A template with no body could not be given a lambda.
 #define __XL_CUB_CALL(name)                                                                                            \
-    template <class... _Arguments> static __host__ __device__ _Error name(_Arguments...) { return __refuse(); }
+    template <class... _A> static __XL_AT_THE_CALLER __host__ __device__ _Error name(_A...) { return __refuse(); }
 
 #define __XL_CUB_ALGORITHM(name, calls)                                                                                \
     struct name {                                                                                                      \

@@ -70,39 +70,42 @@ __XL_STRUCT(TextureDesc, {
     int disableTrilinearOptimization, seamlessCubemap;
 });
 
-__XL_LACKING(__XL_API(ChannelFormatDesc), __XL_API(CreateChannelDesc));
-__XL_LACKING(__XL_API(ChannelFormatDesc), __XL_API(CreateChannelDescHalf));
+#define __XL_FOR_TEXTURES(result, name) __XL_LACKING(result, __XL_API(name), " for textures")
+#define __XL_TEXTURE_CALL(name) __XL_FOR_TEXTURES(__XL_API(Error_t), name)
+
+__XL_FOR_TEXTURES(__XL_API(ChannelFormatDesc), CreateChannelDesc);
+__XL_FOR_TEXTURES(__XL_API(ChannelFormatDesc), CreateChannelDescHalf);
 #ifdef __cplusplus
-extern "C++" template <class _T> __XL_API(ChannelFormatDesc) __XL_API(CreateChannelDesc)() {
+extern "C++" template <class _T> __XL_AT_THE_CALLER __XL_API(ChannelFormatDesc) __XL_API(CreateChannelDesc)() {
     return __XL_API(CreateChannelDesc)(sizeof(_T));
 }
 #endif
 
-__XL_LACKING_CALL(MallocArray);
-__XL_LACKING_CALL(Malloc3DArray);
-__XL_LACKING_CALL(MallocMipmappedArray);
-__XL_LACKING_CALL(GetMipmappedArrayLevel);
-__XL_LACKING_CALL(FreeArray);
-__XL_LACKING_CALL(FreeMipmappedArray);
-__XL_LACKING_CALL(ArrayGetInfo);
-__XL_LACKING_CALL(GetChannelDesc);
-__XL_LACKING_CALL(MemcpyToArray);
-__XL_LACKING_CALL(MemcpyToArrayAsync);
-__XL_LACKING_CALL(MemcpyFromArray);
-__XL_LACKING_CALL(MemcpyFromArrayAsync);
-__XL_LACKING_CALL(MemcpyArrayToArray);
-__XL_LACKING_CALL(Memcpy2DToArray);
-__XL_LACKING_CALL(Memcpy2DToArrayAsync);
-__XL_LACKING_CALL(Memcpy2DFromArray);
-__XL_LACKING_CALL(Memcpy2DFromArrayAsync);
-__XL_LACKING_CALL(Memcpy2DArrayToArray);
-__XL_LACKING_CALL(CreateTextureObject);
-__XL_LACKING_CALL(DestroyTextureObject);
-__XL_LACKING_CALL(GetTextureObjectResourceDesc);
-__XL_LACKING_CALL(GetTextureObjectTextureDesc);
-__XL_LACKING_CALL(CreateSurfaceObject);
-__XL_LACKING_CALL(DestroySurfaceObject);
-__XL_LACKING_CALL(BindTexture);
-__XL_LACKING_CALL(BindTexture2D);
-__XL_LACKING_CALL(BindTextureToArray);
-__XL_LACKING_CALL(UnbindTexture);
+__XL_TEXTURE_CALL(MallocArray);
+__XL_TEXTURE_CALL(Malloc3DArray);
+__XL_TEXTURE_CALL(MallocMipmappedArray);
+__XL_TEXTURE_CALL(GetMipmappedArrayLevel);
+__XL_TEXTURE_CALL(FreeArray);
+__XL_TEXTURE_CALL(FreeMipmappedArray);
+__XL_TEXTURE_CALL(ArrayGetInfo);
+__XL_TEXTURE_CALL(GetChannelDesc);
+__XL_TEXTURE_CALL(MemcpyToArray);
+__XL_TEXTURE_CALL(MemcpyToArrayAsync);
+__XL_TEXTURE_CALL(MemcpyFromArray);
+__XL_TEXTURE_CALL(MemcpyFromArrayAsync);
+__XL_TEXTURE_CALL(MemcpyArrayToArray);
+__XL_TEXTURE_CALL(Memcpy2DToArray);
+__XL_TEXTURE_CALL(Memcpy2DToArrayAsync);
+__XL_TEXTURE_CALL(Memcpy2DFromArray);
+__XL_TEXTURE_CALL(Memcpy2DFromArrayAsync);
+__XL_TEXTURE_CALL(Memcpy2DArrayToArray);
+__XL_TEXTURE_CALL(CreateTextureObject);
+__XL_TEXTURE_CALL(DestroyTextureObject);
+__XL_TEXTURE_CALL(GetTextureObjectResourceDesc);
+__XL_TEXTURE_CALL(GetTextureObjectTextureDesc);
+__XL_TEXTURE_CALL(CreateSurfaceObject);
+__XL_TEXTURE_CALL(DestroySurfaceObject);
+__XL_TEXTURE_CALL(BindTexture);
+__XL_TEXTURE_CALL(BindTexture2D);
+__XL_TEXTURE_CALL(BindTextureToArray);
+__XL_TEXTURE_CALL(UnbindTexture);

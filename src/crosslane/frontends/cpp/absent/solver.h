@@ -1,0 +1,20 @@
+#ifndef CUSOLVER_COMMON_H_
+#define CUSOLVER_COMMON_H_
+
+#include <cublas_v2.h>
+#include <stdio.h>
+
+typedef struct cusolverDnContext *cusolverDnHandle_t;
+typedef struct cusolverSpContext *cusolverSpHandle_t;
+
+typedef enum {
+    CUSOLVER_STATUS_SUCCESS, CUSOLVER_STATUS_NOT_INITIALIZED, CUSOLVER_STATUS_ALLOC_FAILED,
+    CUSOLVER_STATUS_INVALID_VALUE, CUSOLVER_STATUS_ARCH_MISMATCH, CUSOLVER_STATUS_MAPPING_ERROR,
+    CUSOLVER_STATUS_EXECUTION_FAILED, CUSOLVER_STATUS_INTERNAL_ERROR, CUSOLVER_STATUS_MATRIX_TYPE_NOT_SUPPORTED,
+    CUSOLVER_STATUS_NOT_SUPPORTED, CUSOLVER_STATUS_ZERO_PIVOT, CUSOLVER_STATUS_INVALID_LICENSE,
+} cusolverStatus_t;
+
+__XL_ABSENT("cuSOLVER", cusolverStatus_t, cusolverDnCreate);
+__XL_ABSENT("cuSOLVER", cusolverStatus_t, cusolverDnDestroy);
+
+#endif
