@@ -209,8 +209,7 @@ def test_a_header_of_the_user_wins_and_one_that_is_asked_about_is_absent(project
 def test_the_system_compiler_reads_every_stand_in(project, language):
     texts = stand_ins.for_programs(libraries.VENDOR_HEADERS)
     project.write(texts)
-    for_kernels_only = ("mma", "thrust") if language == "c" else ("mma",)
-    source = "".join(f"#include <{name}>\n" for name in texts if not any(word in name for word in for_kernels_only))
+    source = "".join(f"#include <{name}>\n" for name in texts if language == "c++" or "thrust" not in name)
     command = ["g++", "-x", language, "-fsyntax-only", "-Wall", "-I.", "-isystem", str(prelude.HEADERS), "-"]
     done = subprocess.run(command, input=source, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, ""), done.stderr

@@ -1,4 +1,4 @@
-#ifndef __CUDA_MMA_H__
+#if defined(__XL_KERNEL_LANGUAGE) && !defined(__CUDA_MMA_H__)
 #define __CUDA_MMA_H__
 
 #include <cuda_bf16.h>
