@@ -14,3 +14,9 @@ def test_constructs_agree_with_gcc(project, monkeypatch):
     project.cc("constructs.o", "other.o", "-lgomp")
     assert b"__kmpc_fork_call" in Path("constructs.o").read_bytes()
     assert project.run("./a.out") == project.run("./reference")
+
+
+def test_a_construct_that_is_lacking_is_named(project):
+    loop = "#pragma omp for ordered(1)\nfor (int i = 0; i < 9; i++) {\n#pragma omp ordered depend(source)\n}"
+    project.write({"app.cu": f"int main() {{\n{loop}\n}}"})
+    assert "OpenMP construct that needs __kmpc_doacross_" in project.refusal("-Xcompiler", "-fopenmp", "app.cu")

@@ -32,6 +32,8 @@ def _refusals(report: str) -> Iterator[Refusal]:
         if symbol.startswith(PREFIX):
             what, place = Refusal.of_symbol(symbol)
             yield Refusal(what, place if place.file else _place(referrer))
+        elif symbol.startswith("__kmpc_"):
+            yield Refusal(f"the OpenMP construct that needs {symbol}", _place(referrer))
         # An object from another compiler, or C without a prototype, has the library's own symbol.
         elif symbol.isidentifier() and (lacking := needs.of_name(symbol.removesuffix("_v2"), libraries.VENDOR_HEADERS)):
             yield Refusal(lacking, _place(referrer))

@@ -21,7 +21,8 @@ _TEMPLATES = Path(__file__).with_name("templates")
 # CMake refuses hipcc as its HIP compiler, and looks for a Clang. On $PATH, a `clang++` would hide the user's.
 _COMPILERS = {
     "bin/nvcc": "nvcc",
-    **dict.fromkeys(("bin/hipcc", "bin/amdclang++", "llvm/bin/clang++", "llvm/bin/amdclang++"), "hipcc"),
+    **{f"bin/{name}": "hipcc" for name in ("hipcc", "amdclang", "amdclang++")},
+    **{f"llvm/bin/{name}": "hipcc" for name in ("clang", "clang++", "amdclang", "amdclang++")},
 }
 _ARCHITECTURE_TOOLS = ("bin/rocm_agent_enumerator", "bin/amdgpu-arch", "bin/offload-arch", "llvm/bin/amdgpu-arch")
 # Where other releases and layouts keep the same things.
