@@ -111,6 +111,7 @@ passes = Registry(
     "crosslane.passes",
     {name.replace("_", "-"): f"crosslane.transforms.{name}:{name}" for name in _PASSES}
     | {
+        "free-chosen-locals": "crosslane.transforms.pipelines:free_chosen_locals",
         "optimise": "crosslane.transforms.pipelines:optimise",
         "remove-dead-symbols": "crosslane.transforms.remove_dead_code:remove_dead_symbols",
         "spread-gang-locals": "crosslane.transforms.spread_locals:spread_gang_locals",

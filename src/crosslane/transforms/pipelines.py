@@ -15,10 +15,18 @@ from crosslane.transforms.merge_continues import merge_continues
 from crosslane.transforms.promote_locals import promote_locals
 from crosslane.transforms.remove_dead_code import remove_dead_code
 from crosslane.transforms.simplify import simplify
+from crosslane.transforms.split_chosen_accesses import split_chosen_accesses
 from crosslane.transforms.split_inductions import split_inductions
 from crosslane.transforms.unroll import unroll_innermost
 
 _MAX_UNROLL_ROUNDS = 6
+
+
+def free_chosen_locals(module: Module) -> None:
+    """Promote the locals that only a choice between addresses kept in memory."""
+    if sum(split_chosen_accesses(op) for op in module.body if isinstance(op, flow.Function)):
+        for run in (remove_dead_code, promote_locals, flatten_branches):
+            run(module)
 
 
 def unroll(module: Module) -> None:
@@ -26,7 +34,7 @@ def unroll(module: Module) -> None:
     for _ in range(_MAX_UNROLL_ROUNDS):
         if not sum(unroll_innermost(op) for op in module.body if isinstance(op, flow.Function)):
             return
-        for run in (simplify, promote_locals, remove_dead_code):
+        for run in (simplify, promote_locals, free_chosen_locals, remove_dead_code):
             run(module)
 
 
@@ -35,6 +43,7 @@ CLEAN_UP: list[Pass] = [promote_locals, simplify, remove_dead_code]
 AFTER_INLINING: list[Pass] = [
     *CLEAN_UP,
     flatten_branches,
+    free_chosen_locals,
     merge_continues,
     infer_address_spaces,
     simplify,
