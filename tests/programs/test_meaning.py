@@ -154,3 +154,19 @@ def test_large_copies_and_allocations_that_come_and_go(project):
         }
     """
     assert project.output_of(text, "-O2") == "0"
+
+
+def test_a_host_check_that_overflows_agrees_with_the_device(project):
+    text = """
+        __global__ void square(int *p) { int i = blockIdx.x * 256 + threadIdx.x; p[i] = i * i; }
+        int main() {
+            int *p;
+            cudaMallocManaged(&p, 4 << 17);
+            square<<<512, 256>>>(p);
+            cudaDeviceSynchronize();
+            for (int i = 0; i < 1 << 17; i++)
+                if (p[i] != i * i) return printf("%d %d %d", i, i * i, p[i]);
+            printf("same");
+        }
+    """
+    assert project.output_of(text, "-O2") == "same"

@@ -49,5 +49,6 @@ def readings(source: Source, options: Options, settings: Settings) -> Readings:
     host = clang.host_pass(settings.system, settings.host_flags)
     return Readings(
         reading(clang.device_pass(settings.system, host), [] if settings.contract else ["-ffp-contract=off"]),
-        reading(host, []),
+        # Checks such as `out[i] != i * i` overflow, and happen to work with g++. Clang would reason them into failing.
+        reading(host, ["-fwrapv"]),
     )
