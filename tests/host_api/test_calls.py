@@ -110,3 +110,26 @@ def test_every_declared_function_is_defined_or_refused(symbols, reference_tool, 
     needed = symbols(tmp_path / "uses.o", "--undefined-only")
     assert needed == symbols(libraries.static_library_file(), "--defined-only", "--extern-only")
     assert "cudaMallocArray" in names - needed
+
+
+def test_the_per_thread_default_stream_can_be_captured(tmp_path, monkeypatch, reference_tool):
+    reference_tool("g++")
+    monkeypatch.chdir(tmp_path)
+    Path("app.cu").write_text("""
+        __managed__ int count;
+        __global__ void step() { count++; }
+        int main() {
+            cudaGraph_t graph = nullptr;
+            cudaGraphExec_t executable = nullptr;
+            printf("%s ", cudaGetErrorName(cudaStreamBeginCapture(0, cudaStreamCaptureModeGlobal)));
+            step<<<1, 1>>>();
+            cudaStreamEndCapture(0, &graph);
+            cudaGraphInstantiate(&executable, graph);
+            for (int turn = 0; turn < 3; turn++) cudaGraphLaunch(executable, 0);
+            cudaDeviceSynchronize();
+            printf("%d", count);
+        }
+    """)
+    for kind, expected in {"per-thread": "cudaSuccess 3", "legacy": "cudaErrorStreamCaptureUnsupported 1"}.items():
+        assert main(["cc", "--default-stream", kind, "app.cu"]) == 0
+        assert subprocess.check_output(["./a.out"], text=True, timeout=120) == expected

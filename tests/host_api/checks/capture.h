@@ -92,6 +92,7 @@ CHECK(what_a_graph_cannot_repeat_invalidates_the_capture) {
     int *memory;
     OK(cudaEventRecord(outside, other));
     INVALIDATES(StreamCaptureUnsupported, cudaStreamSynchronize(stream));
+    INVALIDATES(StreamCaptureUnsupported, cudaStreamSynchronize(other));
     INVALIDATES(StreamCaptureUnsupported, cudaStreamQuery(stream));
     INVALIDATES(StreamCaptureUnsupported, cudaDeviceSynchronize());
     INVALIDATES(StreamCaptureUnsupported, cudaMalloc(&memory, 4));
@@ -128,6 +129,13 @@ CHECK(a_capture_ends_where_it_began_with_all_streams_joined) {
     OK(cudaStreamWaitEvent(side, fork));
     append<<<1, 1, 0, side>>>(number, 1);
     FAILS(StreamCaptureUnjoined, cudaStreamEndCapture(stream, &graph));
+
+    OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    append<<<1, 1, 0, stream>>>(number, 1);
+    OK(cudaEventRecord(fork, stream));
+    OK(cudaStreamWaitEvent(side, fork));
+    OK(cudaStreamUpdateCaptureDependencies(stream, nullptr, 0, cudaStreamSetCaptureDependencies));
+    THAT(Graph(captured(stream)).size() == 1);
     Stream abandoned;
     OK(cudaStreamBeginCapture(abandoned, cudaStreamCaptureModeGlobal));
 }

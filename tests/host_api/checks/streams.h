@@ -33,11 +33,12 @@ CHECK(streams_keep_their_settings) {
     INVALID(cudaStreamGetId(stream, nullptr));
     INVALID(cudaStreamGetDevice(stream, nullptr));
     OK(cudaStreamDestroy(stream));
-    FAILS(InvalidResourceHandle, cudaStreamDestroy(stream));
+    cudaError_t stale = BY_VENDOR(cudaErrorInvalidResourceHandle, cudaErrorContextIsDestroyed);
+    GIVES(stale, cudaStreamDestroy(stream));
+    GIVES(stale, cudaStreamSynchronize(stream));
+    GIVES(stale, cudaStreamQuery(stream));
+    GIVES(stale, cudaStreamCopyAttributes(other, stream));
     FAILS(InvalidResourceHandle, cudaStreamDestroy(0));
-    FAILS(InvalidResourceHandle, cudaStreamSynchronize(stream));
-    FAILS(InvalidResourceHandle, cudaStreamQuery(stream));
-    FAILS(InvalidResourceHandle, cudaStreamCopyAttributes(other, stream));
     OK(cudaStreamDestroy(other));
 }
 

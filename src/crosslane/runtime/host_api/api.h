@@ -175,6 +175,7 @@ struct CUstream_st {
 };
 static _Atomic cudaStream_t legacy_stream;
 static status resolve_stream(cudaStream_t *);  // checks a handle, or replaces a special one
+static bool has_per_thread_default(void);
 static bool blocks_on_legacy(cudaStream_t);
 static status before_queueing(cudaStream_t);
 static void after_queueing(cudaStream_t);
@@ -222,6 +223,7 @@ static bool is_captured_wait(cudaEvent_t, cudaStream_t);
 static status capture_wait(cudaEvent_t, cudaStream_t);
 static status check_stream_is_live(cudaStream_t, status error);
 static status check_event_is_live(cudaEvent_t);
+static bool is_anything_captured(void);
 static status check_nothing_is_captured(void);
 static status check_capture_modes(void);  // for a call whose effect a graph would not repeat
 static void abandon_capture(cudaStream_t);

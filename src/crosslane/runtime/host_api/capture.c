@@ -8,6 +8,7 @@ struct capture {
     cudaStream_t origin;
     cudaStreamCaptureMode mode;
     pthread_t thread;
+    struct node_list let_go;  // what a stream had waited for when the program replaced its dependencies
     struct capture *next;
 };
 
@@ -23,11 +24,18 @@ static status invalidate(struct capture *capture, status error) {
     return noted(error);
 }
 
-static bool is_being_captured(cudaGraph_t graph) {
-    EACH_CAPTURE(capture)
-        if (capture->graph == graph) return true;
-    return false;
+static bool is_anything_captured(void) {
+    LOCKED;
+    return captures;
 }
+
+static struct capture *capture_into(cudaGraph_t graph) {
+    EACH_CAPTURE(capture)
+        if (capture->graph == graph) return capture;
+    return NULL;
+}
+
+static bool is_being_captured(cudaGraph_t graph) { return capture_into(graph); }
 
 static struct capture *capture_of_event(cudaEvent_t event) {
     EACH_CAPTURE(capture)
@@ -147,6 +155,7 @@ static status capture_wait(cudaEvent_t event, cudaStream_t stream) {
 // Beginning and ending.
 
 static status check_can_begin(cudaStream_t *stream, cudaStreamCaptureMode mode) {
+    if (!*stream && has_per_thread_default()) *stream = cudaStreamPerThread;
     TRY(resolve_stream(stream));
     VALID(mode <= cudaStreamCaptureModeRelaxed);
     REQUIRE(*stream != legacy_stream, StreamCaptureUnsupported);
@@ -156,7 +165,8 @@ static status check_can_begin(cudaStream_t *stream, cudaStreamCaptureMode mode) 
 
 static void begin_capture(cudaStream_t stream, cudaGraph_t graph, bool owns_graph, cudaStreamCaptureMode mode) {
     struct capture *capture = zeroed(sizeof *capture);
-    *capture = (struct capture){++last_capture_id, graph, owns_graph, false, stream, mode, pthread_self(), captures};
+    *capture = (struct capture){++last_capture_id, graph, owns_graph, .origin = stream, .mode = mode,
+                                .thread = pthread_self(), .next = captures};
     stream->capture = captures = capture;
 }
 
@@ -172,7 +182,6 @@ API cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph, const 
                                   UNUSED const cudaGraphEdgeData *edges, size_t count, cudaStreamCaptureMode mode) {
     LOCKED;
     TRY(check_can_begin(&stream, mode) ?: check_dependencies(graph, after, count));
-    REQUIRE(!graph->is_embedded, NotSupported);
     begin_capture(stream, graph, false, mode);
     merge_nodes(&stream->frontier, after, count);
     return cudaSuccess;
@@ -184,6 +193,7 @@ static bool is_joined(const struct capture *capture) {
     bool *is_awaited = zeroed(capture->graph->nodes.count * sizeof *is_awaited), all = true;
     struct node_list pending = {0};
     EACH_NODE(node, capture->origin->frontier) append_node(&pending, node);
+    EACH_NODE(node, capture->let_go) append_node(&pending, node);
     while (pending.count) {
         cudaGraphNode_t node = pending.items[--pending.count];
         if (!is_awaited[node->index]) EACH_NODE(earlier, node->dependencies) append_node(&pending, earlier);
@@ -203,7 +213,12 @@ static void end_capture(struct capture *capture, bool keeps_graph) {
     while (*link != capture) link = &(*link)->next;
     *link = capture->next;
     if (capture->owns_graph && !keeps_graph) destroy_graph(capture->graph);
+    free(capture->let_go.items);
     free(capture);
+}
+
+static void abandon_captures_into(cudaGraph_t graph) {
+    for (struct capture *capture; (capture = capture_into(graph));) end_capture(capture, true);
 }
 
 static void abandon_capture(cudaStream_t stream) {
@@ -265,7 +280,10 @@ API cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t *no
     REQUIRE(stream->capture, IllegalState);
     VALID(flags <= cudaStreamSetCaptureDependencies);
     TRY(check_dependencies(stream->capture->graph, nodes, count));
-    if (flags == cudaStreamSetCaptureDependencies) stream->frontier.count = 0;
+    if (flags == cudaStreamSetCaptureDependencies) {
+        EACH_NODE(node, stream->frontier) append_node(&stream->capture->let_go, node);
+        stream->frontier.count = 0;
+    }
     merge_nodes(&stream->frontier, nodes, count);
     return cudaSuccess;
 }

@@ -92,7 +92,7 @@ API cudaEventQuery(cudaEvent_t event) { return wait_for_event(event, false); }
 ALSO_HIP(EventQuery);
 
 API cudaEventSynchronize(cudaEvent_t event) {
-    TRY(wait_for_event(event, true));
+    TRY(wait_for_event(event, true) ?: check_capture_modes());
     trim_pools();
     return cudaSuccess;
 }

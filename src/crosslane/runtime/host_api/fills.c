@@ -25,7 +25,9 @@ static status fill_in_stream(cudaMemsetParams fill, void *stream) {
 
 // A fill without a stream is awaited only where the host can look at the memory.
 static status finish_fill(const void *start) {
-    return region_around(start).kind == DEVICE ? cudaSuccess : wait_for_stream(legacy_stream, true);
+    if (region_around(start).kind == DEVICE) return cudaSuccess;
+    cudaStream_t stream = NULL;
+    return resolve_stream(&stream) ?: wait_for_stream(stream, true);
 }
 
 API cudaMemset2DAsync(void *start, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream) {

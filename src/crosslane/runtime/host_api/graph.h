@@ -56,3 +56,4 @@ static void release_user_objects(cudaGraph_t);
 
 // capture.c
 static bool is_being_captured(cudaGraph_t);
+static void abandon_captures_into(cudaGraph_t);

@@ -123,6 +123,7 @@ static cudaGraphNode_t find_clone_of(cudaGraphNode_t original, cudaGraph_t clone
 }
 
 static void destroy_graph(cudaGraph_t graph) {
+    abandon_captures_into(graph);
     EACH_NODE(node, graph->nodes) delete_node(node);
     release_user_objects(graph);
     free(graph->nodes.items);

@@ -20,7 +20,11 @@ API cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *poin
     };
     return cudaSuccess;
 }
-ALSO_HIP(PointerGetAttributes);
+
+HIP_API hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void *pointer) {
+    VALID(pointer);
+    return (status)cudaPointerGetAttributes((cudaPointerAttributes *)attributes, pointer);
+}
 
 API cudaHostGetDevicePointer(void **on_device, void *on_host, unsigned flags) {
     cudaPointerAttributes attributes;

@@ -96,13 +96,30 @@ static status create_legacy_stream(void) {
     return cudaSuccess;
 }
 
+// Defined by the files that are built with `--default-stream per-thread`.
+XL_EXPORT extern char __xl_per_thread_default_stream __attribute__((weak));
+
+static bool has_per_thread_default(void) { return &__xl_per_thread_default_stream; }
+
+// HIP has a code of its own for a stream that has been destroyed.
+static const void *lately_destroyed_by_hip[64];
+
+static status error_for_stale(cudaStream_t stream) {
+    LOCKED;
+    for (size_t i = 0; stream && i < COUNT(lately_destroyed_by_hip); i++)
+        if (lately_destroyed_by_hip[i] == stream) return hipErrorContextIsDestroyed;
+    return cudaErrorInvalidResourceHandle;
+}
+
 static status resolve_stream(cudaStream_t *stream) {
     TRY(ready());
     if (!legacy_stream) TRY(create_legacy_stream());
+    // The legacy stream orders all that a thread's own would, which suits a program that mixes both kinds of file.
+    // Only a capture can tell them apart.
+    if (!*stream && has_per_thread_default() && is_anything_captured()) *stream = cudaStreamPerThread;
     if (*stream == cudaStreamPerThread) return find_own_stream(stream);
     if (!*stream || *stream == cudaStreamLegacy) *stream = legacy_stream;
-    REQUIRE(*stream == legacy_stream || is_handle(*stream, STREAM), InvalidResourceHandle);
-    return cudaSuccess;
+    return *stream == legacy_stream || is_handle(*stream, STREAM) ? cudaSuccess : noted(error_for_stale(*stream));
 }
 
 API cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority) {
@@ -123,12 +140,19 @@ ALSO_HIP(StreamCreate);
 API cudaStreamDestroy(cudaStream_t stream) {
     TRY(ready());
     LOCKED;
-    REQUIRE(is_handle(stream, STREAM), InvalidResourceHandle);
+    if (!is_handle(stream, STREAM)) return noted(error_for_stale(stream));
     if (blocks_on_legacy(stream)) TRY(order_streams(stream, legacy_stream, &stream->seen_by_legacy));
     destroy_stream(stream);
     return cudaSuccess;
 }
-ALSO_HIP(StreamDestroy);
+
+HIP_API hipStreamDestroy(hipStream_t stream) {
+    static size_t count;
+    TRY(cudaStreamDestroy((cudaStream_t)stream));
+    LOCKED;
+    lately_destroyed_by_hip[count++ % COUNT(lately_destroyed_by_hip)] = stream;
+    return hipSuccess;
+}
 
 static status wait_for_stream(cudaStream_t stream, bool block) {
     TRY(check_stream_is_live(stream, cudaErrorStreamCaptureUnsupported));
@@ -138,8 +162,7 @@ static status wait_for_stream(cudaStream_t stream, bool block) {
 }
 
 API cudaStreamSynchronize(cudaStream_t stream) {
-    TRY(resolve_stream(&stream));
-    TRY(wait_for_stream(stream, true));
+    TRY(resolve_stream(&stream) ?: wait_for_stream(stream, true) ?: check_capture_modes());
     trim_pools();
     return cudaSuccess;
 }

@@ -49,6 +49,7 @@ extern "C++" {  // C headers that include us are often wrapped in `extern "C"`
 #endif
 #define __XL_LACKING_CALL(name) __XL_LACKING(__XL_API(Error_t), __XL_API(name), "")
 
+#include "host/default_stream.h"
 #include "host/types.h"
 #include "host/device_attributes.h"
 #include "host/device_properties.h"

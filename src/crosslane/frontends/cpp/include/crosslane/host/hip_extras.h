@@ -128,6 +128,15 @@ __XL_LACKING_CALL(MemSetAccess);
 __XL_LACKING_CALL(MemGetAllocationGranularity);
 __XL_LACKING_CALL(ArrayCreate);
 __XL_LACKING_CALL(ArrayDestroy);
+__XL_LACKING_CALL(Array3DCreate);
+__XL_LACKING_CALL(MemcpyHtoA);
+__XL_LACKING_CALL(MemcpyAtoH);
+__XL_LACKING_CALL(MemcpyParam2D);
+__XL_LACKING_CALL(MemcpyParam2DAsync);
+__XL_LACKING_CALL(DrvMemcpy3D);
+__XL_LACKING_CALL(DrvMemcpy3DAsync);
+__XL_LACKING_CALL(ExtLaunchMultiKernelMultiDevice);
+__XL_LACKING_CALL(GetProcAddress);
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

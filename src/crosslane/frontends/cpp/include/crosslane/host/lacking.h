@@ -47,6 +47,8 @@ __XL_LACKING_CALL(ImportExternalSemaphore);
 __XL_LACKING_CALL(SignalExternalSemaphoresAsync);
 __XL_LACKING_CALL(WaitExternalSemaphoresAsync);
 __XL_LACKING_CALL(DestroyExternalSemaphore);
+__XL_LACKING_CALL(GraphAddExternalSemaphoresSignalNode);
+__XL_LACKING_CALL(GraphAddExternalSemaphoresWaitNode);
 
 // Several devices, clusters, conditional nodes, and code that is loaded while the program runs.
 __XL_STRUCT(LaunchParams, {
@@ -68,3 +70,14 @@ __XL_LACKING_CALL(LibraryLoadData);
 __XL_LACKING_CALL(LibraryLoadFromFile);
 __XL_LACKING_CALL(LibraryGetKernel);
 __XL_LACKING_CALL(LibraryUnload);
+__XL_LACKING_CALL(LibraryGetGlobal);
+__XL_LACKING_CALL(GetKernel);
+
+// Launches that pass one argument at a time, and batches.
+__XL_LACKING_CALL(ConfigureCall);
+__XL_LACKING_CALL(SetupArgument);
+__XL_LACKING_CALL(LaunchByPtr);
+__XL_LACKING_CALL(MemcpyBatchAsync);
+__XL_LACKING_CALL(Memcpy3DBatchAsync);
+__XL_LACKING_CALL(MemPrefetchBatchAsync);
+__XL_LACKING_CALL(MemDiscardBatchAsync);
