@@ -62,6 +62,7 @@ struct xl_geometry {
     uint32_t grid[3], block[3];  // within the limits of the device and of the kernel
     uint32_t dynamic_shared_bytes;
     uint32_t max_shared_bytes;  // what static and dynamic together may be
+    bool is_cooperative;        // all blocks must be alive at once
 };
 
 enum xl_memory { XL_DEVICE_MEMORY, XL_PINNED_MEMORY, XL_MANAGED_MEMORY };

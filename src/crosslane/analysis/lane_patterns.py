@@ -44,6 +44,13 @@ class LanePatterns:
             self._known[value] = found if fits else None
         return self._known[value]
 
+    def assume(self, value: Value, pattern: Pattern) -> bool:
+        """False if it has a pattern already. What was found to have none, for want of this one, stays so."""
+        if self._known.get(value):
+            return False
+        self._known[value] = pattern
+        return True
+
     def moving_operand(self, op: Operation) -> int:
         """Of an operation whose pattern is only likely, the operand that is not flat."""
         first = isinstance(op, arith.Select)

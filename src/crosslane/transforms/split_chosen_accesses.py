@@ -1,4 +1,4 @@
-"""Turn an access through a choice of addresses into a choice of accesses, where one of them is a local's.
+"""Turn an access through a choice of addresses into a choice of accesses, where that frees a local or a load.
 
 `std::max(a, b)`, and `c ? a : b` on structs, choose between addresses. That alone would keep both in memory.
 """
@@ -25,7 +25,7 @@ def split_chosen_accesses(function: flow.Function) -> bool:
         access = pending.pop()
         for address in _addresses(access):
             base, steps = _fixed_path(address)
-            if isinstance(base.op, arith.Select) and _may_free_a_local(base):
+            if isinstance(base.op, arith.Select) and (_may_free_a_local(base) or _was_compared(base.op)):
                 pending += _split(access, base.op, steps)
                 changed = True
                 break
@@ -55,6 +55,17 @@ def _may_free_a_local(choice: Value) -> bool:
         if isinstance(value.op, arith.Select):
             choices += (_fixed_path(option)[0] for option in value.op.operands[1:])
     return any(isinstance(value.op, memory.Local) for value in choices)
+
+
+def _was_compared(choice: arith.Select) -> bool:
+    """As in `std::min(a[i], b[i])`: both values are at hand, where the choice would be a gather."""
+    test = choice.operands[0].op
+    loads = [value.op for value in test.operands if isinstance(value.op, memory.Load)] if test else []
+    return {_uncast(load.address) for load in loads} == set(map(_uncast, choice.operands[1:]))
+
+
+def _uncast(address: Value) -> Value:
+    return _uncast(address.op.operands[0]) if isinstance(address.op, memory.Cast) else address
 
 
 def _choose_afterwards(construct: flow.Construct, result: Value) -> None:

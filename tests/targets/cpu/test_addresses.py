@@ -5,6 +5,8 @@ import pytest
 from random_kernels.routes import _before_a_guard_page as guarded
 
 import crosslane as xl
+from crosslane.compilers.listings import llvm_listing
+from crosslane.compilers.request import make_request
 
 N, W = 1003, 77
 i = np.arange(N)
@@ -100,3 +102,78 @@ def test_a_grid_whose_thread_numbers_pass_31_bits():
     found = np.zeros(2, np.uint32)
     xl.compile(source, language="cuda")["k"][2**21 + 1, 1024](found)
     np.testing.assert_array_equal(found.view(np.int32), [1, -(2**26) + 1])
+
+
+GUESSED = """
+    template <class T> __global__ void k(const T *in, T *out, const int *starts, const bool *on, int stride, int n) {
+        __shared__ int place[128];
+        int i = blockIdx.x * blockDim.x + threadIdx.x;
+        place[threadIdx.x] = i < n ? starts[i] : 0;
+        __syncthreads();
+        if (i >= n || !on[i]) return;
+        int saved = place[threadIdx.x];
+        const T *pointer = saved % 64 < 48 ? in + saved : in + n + saved;
+        out[saved] = in[unsigned(saved) + 1] + *pointer + in[saved / 32 * stride + threadIdx.x] +
+                     in[size_t(i) * stride];
+    }
+"""
+
+
+@pytest.mark.parametrize(("type", "dtype"), [("unsigned char", np.uint8), ("int", np.int32)])
+def test_a_guessed_pattern_is_tested(machine, type, dtype):
+    kernel = xl.compile(GUESSED)[f"k<{type}>"][8, 128]
+    rng = np.random.default_rng(2)
+    data = guarded(rng.integers(0, 60, 3 * N).astype(dtype))
+    one_swap = np.where(i == 500, 501, np.where(i == 501, 500, i))
+    for starts in (i, one_swap, (i - 5) % N, i[::-1], rng.permutation(N)):
+        for on, stride in ((i >= 0, 1), (i % 32 > 4, 1), (rng.random(N) < 0.3, 3), (i % 64 == 63, 0)):
+            out, expected = guarded(np.zeros(N, dtype)), np.zeros(N, dtype)
+            kernel(data, out, starts.astype(np.int32), on, stride, N)
+            parts = starts + 1, starts + N * (starts % 64 >= 48), starts // 32 * stride + i % 128, i * stride
+            expected[starts[on]] = sum(data[part] for part in parts)[on]
+            np.testing.assert_array_equal(out, expected)
+
+
+@pytest.mark.parametrize(
+    ("type", "dtype", "length", "fields"),
+    [
+        ("unsigned char", np.uint8, 16, range(16)),
+        ("unsigned char", np.uint8, 3, [2, 0, 1]),
+        ("__half", np.float16, 5, [4, 1, 2]),
+        ("float", np.float32, 4, range(4)),
+        ("double", np.float64, 7, [5, 4, 3, 2, 1]),
+    ],
+)
+def test_records_at_scattered_places(machine, type, dtype, length, fields):
+    loads = "".join(f"T f{field} = from[{field}];" for field in fields)
+    stores = "".join(f"to[{field}] = f{other};" for field, other in zip(fields, reversed(fields), strict=True))
+    source = f"""#include <cuda_fp16.h>
+        using T = {type};
+        __device__ void move(const T *from, T *to) {{ {loads} {stores} }}
+        __global__ void k(const T *in, T *all, T *some, const int *order, const bool *on) {{
+            int i = blockIdx.x * blockDim.x + threadIdx.x;
+            move(in + order[i] * {length}, all + order[511 - i] * {length});
+            if (on[i]) move(in + order[511 - i] * {length}, some + order[i] * {length});
+        }}"""
+    rng = np.random.default_rng(3)
+    order, on = rng.permutation(512).astype(np.int32), rng.random(512) < 0.5
+    data = guarded(rng.integers(1, 250, 512 * length).astype(dtype))
+    every, some = (guarded(np.zeros(512 * length, dtype)) for _ in range(2))
+    xl.compile(source)["k"][8, 64](data, every, some, order, on)
+    for out, to, source_rows in ((every, order[::-1], order), (some, order[on], order[::-1][on])):
+        expected = np.zeros((512, length), dtype)
+        expected[np.ix_(to, fields)] = data.reshape(512, length)[np.ix_(source_rows, list(fields)[::-1])]
+        np.testing.assert_array_equal(out.reshape(512, length), expected)
+
+
+def test_minimum_and_maximum_by_reference_need_no_gather(tmp_path):
+    (tmp_path / "k.cu").write_text("""#include <algorithm>
+        __global__ void k(float *x, const float *y) {
+            float &own = x[threadIdx.x];
+            own = std::min(std::max(own, y[threadIdx.x]), std::clamp(2 * own, 10.f, 90.f));
+        }""")
+    x, y = np.arange(64, dtype=np.float32), np.arange(64, dtype=np.float32)[::-1].copy()
+    expected = np.minimum(np.maximum(x, y), np.clip(2 * x, 10, 90))
+    xl.load(tmp_path / "k.cu")["k"][1, 64](x, y)
+    np.testing.assert_array_equal(x, expected)
+    assert "gather" not in llvm_listing(make_request(str(tmp_path / "k.cu")), [], None, "skylake-avx512")

@@ -131,7 +131,6 @@ struct kernel_launch {
     struct xl_geometry geometry;
     void **arguments;
     void *packed;
-    bool is_cooperative;
 };
 struct work {
     cudaGraphNodeType type;

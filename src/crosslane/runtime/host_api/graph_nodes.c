@@ -8,7 +8,7 @@ static status check_node_type(cudaGraphNode_t node, cudaGraphNodeType type) {
 static status set_node(cudaGraphNode_t node, struct work *work) {
     LOCKED;
     TRY(check_node_type(node, work->type));
-    if (work->type == cudaGraphNodeTypeKernel) work->launch.is_cooperative = node->work.launch.is_cooperative;
+    if (work->type == cudaGraphNodeTypeKernel) work->launch.geometry.is_cooperative = node->work.launch.geometry.is_cooperative;
     replace_work(node, work);
     return cudaSuccess;
 }
@@ -91,7 +91,7 @@ API cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID a
     TRY(check_node_type(node, cudaGraphNodeTypeKernel));
     VALID(value && attribute != cudaLaunchAttributeSynchronizationPolicy);
     if (attribute != cudaLaunchAttributeCooperative) return read_hint(&node->hints, attribute, value);
-    value->cooperative = node->work.launch.is_cooperative;
+    value->cooperative = node->work.launch.geometry.is_cooperative;
     return cudaSuccess;
 }
 ALSO_HIP(GraphKernelNodeGetAttribute);
@@ -101,7 +101,7 @@ API cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID a
     TRY(check_node_type(node, cudaGraphNodeTypeKernel));
     VALID(value && attribute != cudaLaunchAttributeSynchronizationPolicy);
     if (attribute != cudaLaunchAttributeCooperative) return write_hint(&node->hints, attribute, value);
-    node->work.launch.is_cooperative = value->cooperative;
+    node->work.launch.geometry.is_cooperative = value->cooperative;
     return cudaSuccess;
 }
 ALSO_HIP(GraphKernelNodeSetAttribute);
@@ -109,7 +109,7 @@ ALSO_HIP(GraphKernelNodeSetAttribute);
 API cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t to, cudaGraphNode_t from) {
     TRY(check_node_type(from, cudaGraphNodeTypeKernel) ?: check_node_type(to, cudaGraphNodeTypeKernel));
     to->hints = from->hints;
-    to->work.launch.is_cooperative = from->work.launch.is_cooperative;
+    to->work.launch.geometry.is_cooperative = from->work.launch.geometry.is_cooperative;
     return cudaSuccess;
 }
 

@@ -37,7 +37,7 @@ static status describe_launch(struct work *work, const cudaLaunchConfig_t *confi
     const struct xl_device *device = driver->device;
     dim3 grid = config->gridDim, block = config->blockDim;
     size_t shared_bytes = config->dynamicSmemBytes;
-    struct xl_geometry geometry = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, 0};
+    struct xl_geometry geometry = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, 0, false};
     for (int axis = 0; axis < 3; axis++) {
         REQUIRE(geometry.grid[axis] && geometry.grid[axis] <= device->max_grid[axis], InvalidConfiguration);
         REQUIRE(geometry.block[axis] && geometry.block[axis] <= device->max_block[axis], InvalidConfiguration);
@@ -53,7 +53,7 @@ static status describe_launch(struct work *work, const cudaLaunchConfig_t *confi
     VALID(shared_bytes <= (granted < 0 || function->is_hip ? geometry.max_shared_bytes : (size_t)granted));
     for (uint32_t i = 0; i < function->kernel->parameter_count; i++) VALID(arguments && arguments[i]);
     work->type = cudaGraphNodeTypeKernel;
-    work->launch = (struct kernel_launch){stub, function->kernel, geometry, arguments, NULL, false};
+    work->launch = (struct kernel_launch){stub, function->kernel, geometry, arguments, NULL};
     return cudaSuccess;
 }
 
@@ -69,7 +69,7 @@ static status launch_kernel(const cudaLaunchConfig_t *config, const void *stub, 
     TRY(describe_launch(&work, config, stub, arguments));
     dim3 grid = config->gridDim;
     REQUIRE(!is_cooperative || (uint64_t)grid.x * grid.y * grid.z <= RESIDENT_BLOCKS, CooperativeLaunchTooLarge);
-    work.launch.is_cooperative = is_cooperative;
+    work.launch.geometry.is_cooperative = is_cooperative;
     void *packed = __builtin_alloca_with_align(work.launch.kernel->packed_size, ARGUMENT_ALIGNMENT * CHAR_BIT);
     pack_arguments(&work.launch, packed);
     return submit(&work, config->stream);

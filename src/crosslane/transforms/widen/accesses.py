@@ -1,7 +1,8 @@
 """Loads and stores, by the pattern of their addresses.
 
 A regular access moves one window of consecutive elements for each piece of the gang, and rearranges it in registers.
-Neighbouring fields of one record share their windows. Anything else is a gather or a scatter.
+Neighbouring fields of one record share their windows. An address with no known pattern may be guessed to have one.
+Anything else is scattered.
 """
 
 from __future__ import annotations
@@ -15,9 +16,10 @@ from crosslane.analysis.ranges import Ranges
 from crosslane.core.ir import Operation, Value
 from crosslane.core.types import I32
 from crosslane.dialects import arith, memory
-from crosslane.transforms.widen import scattered
+from crosslane.transforms.widen import records, scattered
 from crosslane.transforms.widen.exchanges import exchange
 from crosslane.transforms.widen.firsts import Firsts
+from crosslane.transforms.widen.guesses import Guesses
 from crosslane.transforms.widen.lanes import Lanes
 from crosslane.transforms.widen.windows import Window
 
@@ -48,6 +50,8 @@ class Accesses:
         ranges = Ranges()
         pieces = [lanes.count >> n for n in range(lanes.count.bit_length()) if n == 0 or lanes.count >> n >= _MIN_PIECE]
         self.by_piece = [Firsts(lanes, ranges, piece) for piece in pieces]
+        self.by_register = next(one for one in self.by_piece if one.piece * I32.size <= lanes.unit.register_bytes)
+        self.guesses = Guesses(lanes, ranges, self.by_register.piece)
         self.groups: dict[Operation, Group] = {}
         self._regular: dict[tuple[Value, int, int], _Regular | None] = {}
 
@@ -55,12 +59,12 @@ class Accesses:
         """With the longest pieces whose windows are dense enough."""
         key = op.address, op.accessed.size, fields
         if key not in self._regular:
-            self._regular[key] = self._find_regular(*key)
+            self._regular[key] = self._find_regular(self.by_piece, *key)
         return self._regular[key]
 
-    def _find_regular(self, address: Value, size: int, fields: int) -> _Regular | None:
+    def _find_regular(self, ways: Sequence[Firsts], address: Value, size: int, fields: int) -> _Regular | None:
         best: _Regular | None = None
-        for firsts in self.by_piece if size in (1, 2, 4, 8) else ():
+        for firsts in ways if size in (1, 2, 4, 8) else ():
             pattern = firsts.patterns[address]
             if pattern and not any(offset % size for offset in pattern):
                 found = _Regular(firsts, tuple(offset // size for offset in pattern))
@@ -72,6 +76,12 @@ class Accesses:
                 ):
                     best = found
         return best
+
+    def guessed(self, op: memory.PlainAccess, fields: int) -> _Regular | None:
+        size = op.accessed.size
+        if op.volatile or not self.guesses.guess(op.address, size * fields):
+            return None
+        return self._find_regular([self.guesses], op.address, size, fields)
 
     def is_scattered(self, op: memory.PlainAccess) -> bool:
         return op.address in self.lanes.varying and not self.regular(op, _MAX_FIELDS)
@@ -90,17 +100,23 @@ class Accesses:
             for other, group in list(open.items()):
                 if other != key and (op.writes or group[0].writes) and self._may_conflict(op, group):
                     del open[other]
-            regular = self.regular(op, _MAX_FIELDS) if op.address in self.lanes.varying else None
             self.groups[op] = [op]
-            if regular and regular.stride > 1:
+            if (length := self._record_length(op)) > 1:
                 size = op.accessed.size
                 starts = [split_constant(member.address)[1] for member in open.get(key, ())]
-                fits = all(0 < abs(start - at) < regular.stride * size and (start - at) % size == 0 for at in starts)
+                fits = all(0 < abs(start - at) < length * size and (start - at) % size == 0 for at in starts)
                 if starts and fits:
                     self.groups[op] = open[key]
                     open[key].append(op)
                 else:
                     open[key] = self.groups[op]
+
+    def _record_length(self, op: memory.PlainAccess) -> int:
+        """In elements: how far apart the fields of a group may be."""
+        if op.address not in self.lanes.varying or op.accessed.size not in (1, 2, 4, 8):
+            return 0
+        regular = self.regular(op, _MAX_FIELDS)
+        return regular.stride if regular else records.most_fields(op.accessed.size)
 
     def _may_conflict(self, op: memory.PlainAccess, group: Group) -> bool:
         """A group of loads may yet take in any field of its record."""
@@ -129,13 +145,12 @@ class Accesses:
             (split_constant(op.address)[1] - split_constant(leader.address)[1]) // op.accessed.size for op in group
         ]
 
-        def irregular(rare: bool = True) -> list[Value]:
+        def irregular(rare: bool) -> list[Value]:
             return scattered.access(lanes, leader, group, fields, rare)
 
-        registers = [firsts for firsts in self.by_piece if firsts.piece * I32.size <= lanes.unit.register_bytes]
-        if len(group) == 1 and (loaded := exchange(registers[0], leader)) is not None:
+        if len(group) == 1 and (loaded := exchange(self.by_register, leader)) is not None:
             return loaded
-        regular = self.regular(leader, len(group))
+        regular = self.regular(leader, len(group)) or self.guessed(leader, len(group))
         if not regular:
             return irregular(rare=False)
         window = Window(lanes, leader, regular.elements, fields)
@@ -154,7 +169,8 @@ class Accesses:
                 return []
             return window.load(addresses, mask)
 
-        return lanes.choose(reduce(partial(b, arith.And), tests), move, irregular) if tests else move()
+        otherwise = partial(irregular, rare=regular.firsts is not self.guesses)
+        return lanes.choose(reduce(partial(b, arith.And), tests), move, otherwise) if tests else move()
 
     def prefetch(self, op: memory.Prefetch) -> None:
         """Only where the lanes fill whole cache lines, or nearly."""

@@ -56,7 +56,7 @@ class Firsts:
         if isinstance(op, gpu.LaneConstant):
             return First(self.constant(type, op.lanes[start]))
         if isinstance(op, memory.Load):
-            return First(self._of_active_lane(op.result, start), self.of(op.address, start).tests)
+            return First(self.of_active_lane(self.lanes.vector(op.result), start), self.of(op.address, start).tests)
         if isinstance(op, arith.SignExtend | arith.ZeroExtend):
             return self.extended(op.operands[0], type, isinstance(op, arith.SignExtend), start)
         if isinstance(op, arith.Select) and self.patterns[op.operands[0]] != self.patterns.flat:
@@ -78,12 +78,18 @@ class Firsts:
         tests += self._stays_regular(op, op.operands[index], parts[index].value, parts[1 - index].value)
         return First(parts[index].value if isinstance(op, CLAMPS) else value, tests)
 
-    def _of_active_lane(self, value: Value, start: int) -> Value:
+    def is_opaque(self, value: Value) -> bool:
+        """Whether its pattern does not come from those of its operands."""
+        return False
+
+    def of_active_lane(self, vector: Value, start: int) -> Value:
         """Of the piece, if it has one."""
         b, lanes = self.b, self.lanes
+        if lanes.all_on:
+            return b.lane(vector, start)
         later = b.binary(arith.And, b.resize(b.mask_bits(lanes.mask), I64), -1 << start)
         lane = b.binary(arith.And, b(arith.TrailingZeros, later), lanes.count - 1)
-        return b.lane(lanes.vector(value), b.resize(lane, I32))
+        return b.lane(vector, b.resize(lane, I32))
 
     def extended(self, value: Value, type: Type, signed: bool, start: int) -> First:
         if value.type is type:
@@ -95,7 +101,7 @@ class Firsts:
     def _extend(self, value: Value, type: Type, signed: bool, start: int) -> First:
         op, is_flat = value.op, self.pattern(value) == self.patterns.flat
         signed = signed or (not is_flat and self.ranges.is_non_negative(value))
-        if signed and isinstance(op, arith.Wrapping) and op.nsw and not is_flat:
+        if signed and isinstance(op, arith.Wrapping) and op.nsw and not is_flat and not self.is_opaque(value):
             a, b = (self.extended(operand, type, True, start) for operand in op.operands)
             return First(self.make(op.__class__, a.value, b.value), a.tests + b.tests)
         first, tests = self.of(value, start)

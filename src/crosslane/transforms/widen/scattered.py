@@ -8,6 +8,7 @@ from crosslane.core.ir import Value
 from crosslane.core.types import BLOCK_SPACES, I32, I64, space_of
 from crosslane.dialects import arith, memory
 from crosslane.dialects import vector as vectors
+from crosslane.transforms.widen import records
 from crosslane.transforms.widen.lanes import Lanes
 from crosslane.transforms.widen.serial import lane_by_lane
 
@@ -18,6 +19,11 @@ def access(
     """Each of `group` is `fields` elements from the leader's address. Code that is `rare` is kept small, not fast."""
     b, type, unit = lanes.b, leader.accessed, lanes.unit
     native = type.size in (unit.scatter_sizes if leader.writes else unit.gather_sizes)
+    if not rare and records.is_worthwhile(leader, fields, native):
+        if leader.reads:
+            return records.load(lanes, leader, fields)
+        records.store(lanes, leader, fields, [lanes.vector(op.operands[1]) for op in group])
+        return []
     if leader.volatile or not (native or (leader.reads and not rare and type.size in (1, 2, 4, 8))):
         return _one_at_a_time(lanes, leader, group, fields)
     loaded = []

@@ -23,6 +23,21 @@ def lane_by_lane(
 ) -> list[Value]:
     """`build` gets one lane's value of each of the `inputs`. Its results come back as vectors."""
     b = lanes.b
+    outputs = [b.local(lanes.wide(type).size, lanes.unit.register_bytes) for type in types]
+
+    def keep_results(lane: Value, scalars: dict[Value, Value]) -> None:
+        for array, result in zip(outputs, build(scalars), strict=True):
+            b.store(b.offset(array, (lane, result.type.size)), result)
+
+    each_lane(lanes, inputs, keep_results, unroll)
+    return [b.load(array, lanes.wide(type)) for array, type in zip(outputs, types, strict=True)]
+
+
+def each_lane(
+    lanes: Lanes, inputs: Sequence[Value], build: Callable[[Value, dict[Value, Value]], None], unroll: int
+) -> None:
+    """`build` gets an active lane's number, and its value of each of the `inputs`."""
+    b = lanes.b
     # Addresses are worked out in the loop, from indices that take half the room.
     leaves: dict[Value, None] = {}
     offsets: dict[Operation, None] = {}
@@ -38,7 +53,6 @@ def lane_by_lane(
     for value in inputs:
         visit(value)
     spilled = {value: _spill(lanes, lanes.vector(value)) for value in leaves if value in lanes.varying}
-    outputs = [b.local(lanes.wide(type).size, lanes.unit.register_bytes) for type in types]
 
     def run_lane(lane: Value) -> None:
         scalars = {value: lanes.scalar(value) for value in leaves if value not in spilled}
@@ -46,8 +60,7 @@ def lane_by_lane(
             scalars[value] = b.load(b.offset(array, (lane, value.type.size)), value.type)
         for offset in offsets:
             b.insert(offset.clone(scalars))
-        for array, result in zip(outputs, build(scalars), strict=True):
-            b.store(b.offset(array, (lane, result.type.size)), result)
+        build(lane, scalars)
 
     if lanes.all_on:
         together = min(unroll, lanes.count)
@@ -63,7 +76,6 @@ def lane_by_lane(
             with b.when(b.compare("eq", remaining, 0)):
                 b.exit(loop)
             b.continue_(loop, remaining)
-    return [b.load(array, lanes.wide(type)) for array, type in zip(outputs, types, strict=True)]
 
 
 def _spill(lanes: Lanes, value: Value) -> Value:

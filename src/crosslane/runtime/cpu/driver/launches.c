@@ -72,6 +72,7 @@ enum xl_result launch(struct xl_queue *queue, struct xl_kernel *kernel, const st
     memcpy(descriptor.context.grid, geometry->grid, sizeof geometry->grid);
     descriptor.context.dynamic_shared_bytes = geometry->dynamic_shared_bytes;
     descriptor.scratch_bytes += geometry->dynamic_shared_bytes;
+    if (geometry->is_cooperative && descriptor.cooperation != XL_INDEPENDENT) descriptor.cooperation = XL_COOPERATIVE;
     enum xl_status status = xl_launch(&descriptor, arguments);
     if (status == XL_DONE) return XL_OK;
     if (status == XL_OUT_OF_MEMORY) return XL_NO_MEMORY;
