@@ -59,13 +59,13 @@ def _may_free_a_local(choice: Value) -> bool:
 
 def _was_compared(choice: arith.Select) -> bool:
     """As in `std::min(a[i], b[i])`: both values are at hand, where the choice would be a gather."""
-    test = choice.operands[0].op
-    loads = [value.op for value in test.operands if isinstance(value.op, memory.Load)] if test else []
-    return {_uncast(load.address) for load in loads} == set(map(_uncast, choice.operands[1:]))
+    return all(map(_is_loaded, choice.operands[1:]))
 
 
-def _uncast(address: Value) -> Value:
-    return _uncast(address.op.operands[0]) if isinstance(address.op, memory.Cast) else address
+def _is_loaded(address: Value) -> bool:
+    if any(isinstance(user, memory.Load) for user in address.users):
+        return True
+    return isinstance(address.op, memory.Cast) and _is_loaded(address.op.operands[0])
 
 
 def _choose_afterwards(construct: flow.Construct, result: Value) -> None:

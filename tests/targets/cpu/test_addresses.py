@@ -27,6 +27,8 @@ INDICES = {
     "i ^ (w & 64)": i ^ 64,
     "(i + 7) & (w + 50)": (i + 7) & 127,
     "(unsigned)i + (unsigned)(w - 77) * 99u": i,
+    "(unsigned)i * 4u + ((unsigned)w * 4u - 308u) + 3u": 4 * i + 3,
+    "((unsigned)i + (unsigned)w - 78u) * 4u + 5u": 4 * i + 1,
     "(unsigned char)(i + w)": (i + W) % 256,
     "rows[i / w] + i % w": (i // W) ** 2 + i % W,
     "i * w % 1009": i * W % 1009,

@@ -19,7 +19,7 @@ def access(
     """Each of `group` is `fields` elements from the leader's address. Code that is `rare` is kept small, not fast."""
     b, type, unit = lanes.b, leader.accessed, lanes.unit
     native = type.size in (unit.scatter_sizes if leader.writes else unit.gather_sizes)
-    if not rare and records.is_worthwhile(leader, fields, native):
+    if records.is_worthwhile(leader, fields, native):
         if leader.reads:
             return records.load(lanes, leader, fields)
         records.store(lanes, leader, fields, [lanes.vector(op.operands[1]) for op in group])
