@@ -14,7 +14,7 @@ from crosslane.compilers.programs import device_code, images, libraries, unresol
 from crosslane.compilers.programs.job import Goal, Job
 from crosslane.errors import Error
 from crosslane.frontends.cpp.refused_kernels import PREFIX
-from crosslane.toolchain import system
+from crosslane.toolchain import cache, system
 
 _OPENMP = re.compile(r"-fopenmp|-lgomp|(.*/)?libgomp\..+")
 
@@ -24,6 +24,9 @@ def link(objects: Sequence[bytes | str], job: Job) -> bytes:
     host = system.installed(job.host_compiler)
     if host.is_bundled and "-fopenmp" in job.link_flags:
         raise Error("OpenMP needs the libgomp that comes with g++, and there is no g++ on PATH")
+    if host.is_bundled and cache.ONE_TIME.get(warned := cache.key("bundled link", host.architecture)) is None:
+        print("crosslane: there is no g++, so the first link builds a C++ library, for minutes", file=sys.stderr)
+        cache.ONE_TIME.put(warned, b"")
     with tempfile.TemporaryDirectory(prefix="crosslane-") as folder:
         paths = [one if isinstance(one, str) else f"{folder}/{number}.o" for number, one in enumerate(objects)]
         for path, one in zip(paths, objects, strict=True):
