@@ -36,6 +36,7 @@ CONVERSIONS = {
     "short of half": "__half2short_rz(__half(x))",
     "unsigned of bfloat16": "__bfloat162uint_rz(__nv_bfloat16(x))",
     "abs": "abs(float(x))",
+    "zeroed": "sum_of_zeroed(x)",
 }
 EXPRESSIONS = {name: f"{name}(x)" for name in MATH} | {f"{name}f": f"{name}f(x)" for name in MATH} | CONVERSIONS
 CASES = "\n".join(f'if (!strcmp(argv[1], "{name}")) x = {text};' for name, text in EXPRESSIONS.items())
@@ -43,6 +44,11 @@ SOURCE = f"""
 #include <cuda_bf16.h>
 static_assert(sizeof(sqrt(1.0f)) == 4 && sizeof(rsqrt(1.0f)) == 4 && sizeof(exp10(1.0f)) == 4, "");
 __host__ __device__ float anywhere(float x) {{ return rsqrtf(x) + sinpi(x) + normcdf(1); }}
+int sum_of_zeroed(int n) {{
+    int counts[n] = {{0}}, sum = 0;
+    for (int &count : counts) sum += count, *(volatile int *)&count = 1;
+    return sum;
+}}
 int main(int, char **argv) {{
     static_assert(sizeof(sqrt(1.0f)) == 4 && sizeof(rsqrt(1.0f)) == 4 && sizeof(rsqrt(1)) == 8, "");
     for (double x; fread(&x, sizeof x, 1, stdin); fwrite(&x, sizeof x, 1, stdout)) {{ {CASES} }}
@@ -92,3 +98,7 @@ def test_conversions_to_integers_saturate(on_host):
 
 def test_abs_of_a_float_needs_no_include(on_host):
     assert on_host("abs", [-0.5]).tolist() == [0.5]
+
+
+def test_an_array_of_variable_size_starts_as_zeros_each_time(on_host):
+    assert on_host("zeroed", [50, 50]).tolist() == [0, 0]

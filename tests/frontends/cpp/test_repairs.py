@@ -46,6 +46,31 @@ def test_in_the_main_file(values):
     assert values(LENIENT, 6) == [1, 3, 6, 14, 16, 5]
 
 
+SLOPPY_SIDES = """
+int on_host(int n) {
+    int counts[n] = {0}, more = 1;
+    double grid[n][2] = {{0.0}};
+    return counts[0] + grid[0][1] + more;
+}
+__host__ __device__ int only_for_host(int n) { return on_host(n); }
+extern "C" __device__ __host__ int its_caller(int n) { return only_for_host(n); }
+template <class T> __host__ __device__ int rank(T) { return 1; }
+template <> __device__ int rank<float>(float) { return 2 + threadIdx.x; }
+template <class T> __global__ void fill(T *out) { *out = 1; }
+template void fill<float>(float *);
+__global__ void k(int *out) { out[0] = rank(1), out[1] = rank(1.0f); }
+"""
+
+
+def test_functions_that_are_vague_about_where_they_run(values):
+    assert values(SLOPPY_SIDES, 2) == [1, 2]
+
+
+def test_a_host_function_that_a_kernel_does_reach_is_still_an_error():
+    with pytest.raises(xl.CompileError, match=r":7:.*'on_host'"):
+        xl.compile(SLOPPY_SIDES.replace("rank(1),", "its_caller(1),"), language="cuda", device="cpu")
+
+
 def test_in_a_header(tmp_path):
     header = tmp_path / 'le"nient.cuh'
     header.write_bytes(LENIENT.replace("\n", "\r\n").encode())

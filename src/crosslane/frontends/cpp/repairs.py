@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from crosslane.errors import Diagnostic
+from crosslane.frontends.cpp.outline import Outline
 from crosslane.toolchain.clang import Complaint
 
 
@@ -44,6 +45,15 @@ class Place(NamedTuple):
     def statement_end(self) -> int:
         return end if (end := self.text.find(b";", self.offset)) >= 0 else len(self.text)
 
+    @property
+    def qualifiers(self) -> set[bytes]:
+        """Where the function that is declared here runs, as far as that is written out."""
+        return {found[1] for found in self.find(rb"\b__(host|device|global)__\b", self.statement_start, self.offset)}
+
+    def qualify(self, names: set[bytes]) -> Iterator[Edit]:
+        if names and (prefix := _QUALIFIED_NAME_PREFIX.search(self.text, self.statement_start, self.offset)):
+            yield self.insert(prefix.start(), b"".join(b"__%s__ " % name for name in sorted(names)))
+
     def find(self, pattern: bytes, start: int, end: int) -> Iterator[re.Match[bytes]]:
         return re.compile(pattern).finditer(self.text, start, end)
 
@@ -60,6 +70,9 @@ _REPAIRS: list[tuple[re.Pattern[str], Repair]] = []
 
 _UNROLL = rb"#[ \t]*pragma[ \t]+(?:no)?unroll\b[^\r\n]*"
 _UNINITIALISED_DECLARATOR = re.compile(rb"(\w+)(?:\s*\[[^;=]*?\])*\s*(?:[,;]|__(?:align|attribute)__[^;=]*;)")
+_ZEROED_ARRAY = re.compile(
+    rb"(\w+)\s*\[[^;={]*\]\s*(=?[{ \t]*(?:0\.?0*[fuUlL]*|false|NULL|nullptr)?[ \t]*\}[} \t]*)[,;]"
+)
 _QUALIFIED_NAME_PREFIX = re.compile(rb"(?:\w+\s*(?:<[^;{}()]*?>)?\s*::\s*)*~?\Z")
 
 
@@ -157,17 +170,40 @@ def _skip_shared_constructor(places: Sequence[Place]) -> Iterator[Edit]:
 def _merge_qualifiers(places: Sequence[Place]) -> Iterator[Edit]:
     """To Clang, declarations that differ in where they run are different functions; nvcc joins their qualifiers."""
     declarations = places[0], places[-1]
-    written = [
-        {found[1] for found in place.find(rb"\b__(host|device|global)__\b", place.statement_start, place.offset)}
-        for place in declarations
-    ]
+    written = [place.qualifiers for place in declarations]
     joined = {b"global"} if b"global" in written[0] | written[1] else {b"host", b"device"}
     if written[0] != written[1] and all(qualifiers <= joined for qualifiers in written):
-        for place, qualifiers in zip(declarations, written, strict=True):
-            if qualifiers != joined and (
-                prefix := _QUALIFIED_NAME_PREFIX.search(place.text, place.statement_start, place.offset)
-            ):
-                yield place.insert(prefix.start(), b"".join(b"__%s__ " % name for name in sorted(joined - qualifiers)))
+        for place in declarations:
+            yield from place.qualify(joined - place.qualifiers)
+
+
+@_answers("^explicit instantiation of .* does not refer to|^no function template matches function template spec")
+def _inherit_template_qualifiers(places: Sequence[Place]) -> Iterator[Edit]:
+    """For nvcc, an instance runs wherever its template does. The notes are at the templates of that name."""
+    instance, *templates = places
+    if len(theirs := {frozenset(template.qualifiers) for template in templates}) == 1:
+        yield from instance.qualify(set(*theirs) - instance.qualifiers)
+
+
+@_answers("^reference to __(host|device)__ .* in __host__ __device__ function")
+def _compile_only_if_called(places: Sequence[Place]) -> Iterator[Edit]:
+    """nvcc only warns. Clang lets it pass in an inline function that this side never calls; notes are at callers."""
+    for place in places:
+        function = Outline(place.text).at(place.offset)
+        if function and function.body and not function.parent and place.offset > function.tokens[function.body].start:
+            head = function.head
+            if not {"inline", "__inline__", "__forceinline__", "__global__"} & set(head) and "__host__" in head:
+                yield place.insert(function.tokens[head.index("__host__")].start, b"inline ")
+
+
+@_answers("^variable-sized object may not be initialized")
+def _zero_variable_array(places: Sequence[Place]) -> Iterator[Edit]:
+    """`int counts[n] = {0}`, as g++ has it. The place is at the size."""
+    place = places[0]
+    for found in _ZEROED_ARRAY.finditer(place.text, place.line_start, place.line_end):
+        if found.start() <= place.offset < found.end():
+            yield Edit(place.file, *found.span(2), b" " * len(found[2]))
+            yield place.insert(place.statement_end + 1, b" __XL_ZEROED(%s)" % found[1])
 
 
 @_answers("overloads are not supported by NVCC")

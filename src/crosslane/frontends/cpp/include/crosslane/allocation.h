@@ -51,3 +51,9 @@ template <class T> union __xl_unconstructed {
     __shared__ __align__(__alignof__(__xl_type_of_##name)) __align__(__alignof__(*__xl_type_of_##name))                \
         __xl_unconstructed<decltype(*__xl_type_of_##name)> __xl_storage_of_##name;                                     \
     static constexpr auto &name = __xl_storage_of_##name.__value;
+
+// And after that of an array of variable size, in place of its `= {0}`.
+#define __XL_ZEROED(name)                                                                                              \
+    static_assert(__is_trivially_constructible(__remove_all_extents(__typeof__(name))),                                \
+                  "an array of variable size takes an initialiser only if its elements have no constructor");          \
+    __builtin_memset((void *)name, 0, sizeof name);
