@@ -39,6 +39,28 @@ CHECK(captured_work_runs_only_when_it_is_launched) {
     THAT(calls == 2 && back == 12);
 }
 
+CHECK(a_captured_stream_uses_the_memory_that_it_freed_again) {
+    Stream stream, side;
+    Event fork, join;
+    int *first, *again, *elsewhere;
+    OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    OK(cudaEventRecord(fork, stream));
+    OK(cudaStreamWaitEvent(side, fork));
+    OK(cudaMallocAsync(&first, 64, stream));
+    OK(cudaFreeAsync(first, stream));
+    INVALID(cudaFreeAsync(first, stream));
+    OK(cudaMallocAsync(&elsewhere, 64, side));
+    OK(cudaMallocAsync(&again, 64, stream));
+    OK(cudaFreeAsync(elsewhere, side));
+    OK(cudaFreeAsync(again, stream));
+    OK(cudaEventRecord(join, side));
+    OK(cudaStreamWaitEvent(stream, join));
+    Executable executable{Graph(captured(stream))};
+    executable.run();
+    executable.run();
+    THAT(again == first && elsewhere != first && graph_bytes(cudaGraphMemAttrUsedMemCurrent) == 0);
+}
+
 CHECK(a_capture_takes_nodes_graphs_and_external_events) {
     Device<> number;
     Stream stream;

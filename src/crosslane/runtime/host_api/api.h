@@ -171,6 +171,7 @@ struct CUstream_st {
     // While the stream is captured: where its work goes, and what the next must come after.
     struct capture *_Atomic capture;
     struct node_list frontier;
+    struct node_list frees;  // behind the frontier, whose memory a later allocation may have
 };
 static _Atomic cudaStream_t legacy_stream;
 static status resolve_stream(cudaStream_t *);  // checks a handle, or replaces a special one

@@ -109,6 +109,13 @@ static status capture_allocation(void **pointer, size_t size, cudaStream_t strea
     LOCKED;
     cudaGraphNode_t node;
     TRY(check_capture(stream));
+    EACH_NODE(freeing, stream->frees) {
+        struct allocation *memory = freeing->work.memory;
+        if (memory->region.size != size) continue;
+        remove_node(&stream->frees, freeing);
+        *pointer = memory->region.start;
+        return capture_work(&(struct work){cudaGraphNodeTypeMemAlloc, .memory = memory}, stream);
+    }
     TRY(add_allocation_node(&node, stream->capture->graph, stream->frontier.items, stream->frontier.count, size));
     advance_frontier(stream, node);
     *pointer = node->work.memory->region.start;
@@ -119,7 +126,11 @@ static status capture_free(void *pointer, cudaStream_t stream) {
     LOCKED;
     struct work work;
     TRY(check_capture(stream));
-    return describe_free(&work, stream->capture->graph, pointer) ?: capture_work(&work, stream);
+    TRY(describe_free(&work, stream->capture->graph, pointer));
+    bool is_allocated_here = last_node_for(work.memory, stream->capture->graph);
+    TRY(capture_work(&work, stream));
+    if (is_allocated_here) append_node(&stream->frees, stream->frontier.items[0]);
+    return cudaSuccess;
 }
 
 static status capture_record(cudaEvent_t event, cudaStream_t stream) {
@@ -208,7 +219,7 @@ static bool is_joined(const struct capture *capture) {
 
 static void end_capture(struct capture *capture, bool keeps_graph) {
     EACH_HANDLE(cudaStream_t, stream, STREAM)
-        if (stream->capture == capture) stream->capture = NULL, stream->frontier.count = 0;
+        if (stream->capture == capture) stream->capture = NULL, stream->frontier.count = stream->frees.count = 0;
     struct capture **link = &captures;
     while (*link != capture) link = &(*link)->next;
     *link = capture->next;
@@ -282,7 +293,7 @@ API cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t *no
     TRY(check_dependencies(stream->capture->graph, nodes, count));
     if (flags == cudaStreamSetCaptureDependencies) {
         EACH_NODE(node, stream->frontier) append_node(&stream->capture->let_go, node);
-        stream->frontier.count = 0;
+        stream->frontier.count = stream->frees.count = 0;
     }
     merge_nodes(&stream->frontier, nodes, count);
     return cudaSuccess;

@@ -37,6 +37,7 @@ static status add_node(cudaGraphNode_t *, cudaGraph_t, const cudaGraphNode_t *af
 static void replace_work(cudaGraphNode_t, const struct work *);
 static cudaGraph_t clone_graph(cudaGraph_t, bool is_embedded);
 static cudaGraphNode_t find_clone_of(cudaGraphNode_t original, cudaGraph_t clone, bool in_children_too);
+static bool is_memory_work(const struct work *);
 static bool has_memory_nodes(cudaGraph_t);
 static void destroy_graph(cudaGraph_t);
 
@@ -47,6 +48,7 @@ static void destroy_executables(void);
 // graph_memory.c
 static status add_allocation_node(cudaGraphNode_t *, cudaGraph_t, const cudaGraphNode_t *after, size_t count,
                                   size_t size);
+static cudaGraphNode_t last_node_for(const struct allocation *, cudaGraph_t);
 static status describe_free(struct work *, cudaGraph_t, void *pointer);
 static void drop_graph_memory(struct allocation *);
 

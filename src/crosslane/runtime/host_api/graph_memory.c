@@ -66,11 +66,19 @@ API cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, cudaMemAllocNodeParams 
 }
 ALSO_HIP(GraphMemAllocNodeGetParams);
 
+static cudaGraphNode_t last_node_for(const struct allocation *memory, cudaGraph_t graph) {
+    for (size_t i = graph->nodes.count; i--;) {
+        cudaGraphNode_t node = graph->nodes.items[i];
+        if (is_memory_work(&node->work) && node->work.memory == memory) return node;
+    }
+    return NULL;
+}
+
 static status describe_free(struct work *work, cudaGraph_t graph, void *pointer) {
     struct allocation *memory = allocation_around(pointer);
     VALID(is_handle(graph, GRAPH) && memory && memory->is_of_graph && memory->region.start == pointer);
-    if (memory->node_references > 1 || memory->is_live)
-        EACH_NODE(node, graph->nodes) VALID(node->work.type != cudaGraphNodeTypeMemFree || node->work.memory != memory);
+    cudaGraphNode_t last = last_node_for(memory, graph);
+    VALID(!last || last->work.type == cudaGraphNodeTypeMemAlloc);
     *work = (struct work){cudaGraphNodeTypeMemFree, .memory = memory};
     return cudaSuccess;
 }

@@ -53,6 +53,7 @@ static void destroy_stream(cudaStream_t stream) {
     driver->destroy_queue(stream->queue);
     driver->destroy_marker(stream->end);
     free(stream->frontier.items);
+    free(stream->frees.items);
     delete_handle(stream);
 }
 
