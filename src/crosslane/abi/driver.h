@@ -1,7 +1,7 @@
 // What a built program and the installed crosslane agree on.
 //
 // A program holds the host API and its device code. When it starts, it gets a driver for its device from the crosslane
-// that is installed then, which may be a later one. So nothing here ever changes: tables and enums only grow at the end.
+// that is installed then, which may be a later one. So nothing here changes: tables and enums only grow at the end.
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -114,7 +114,7 @@ struct xl_driver {
     enum xl_result (*seconds_between)(struct xl_marker *first, struct xl_marker *second, double *);
 };
 
-// A program starts `python -P -m crosslane serve` with one socket as its standard input and error. Unless that fails and
-// says why, there come this mark, eight bytes of length, and a shared object that exports `xl_open_driver`.
+// A program starts `python -P -m crosslane serve` with one socket as its standard input and error. Unless that fails
+// and says why, there come this mark, eight bytes of length, and a shared object that exports `xl_open_driver`.
 #define XL_DRIVER_MARK "\177driver\n"
 typedef const struct xl_driver *xl_open_driver_function(int socket);

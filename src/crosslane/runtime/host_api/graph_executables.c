@@ -159,7 +159,8 @@ static cudaGraphExecUpdateResultInfo compare_graphs(cudaGraph_t old, cudaGraph_t
 static cudaGraphExecUpdateResult compare_work(const struct work *old, const struct work *new) {
     if (old->type != new->type) return cudaGraphExecUpdateErrorNodeTypeChanged;
     if (old->type == cudaGraphNodeTypeGraph) return compare_graphs(old->child, new->child).result;
-    if (old->type == cudaGraphNodeTypeKernel && old->launch.geometry.is_cooperative != new->launch.geometry.is_cooperative)
+    if (old->type == cudaGraphNodeTypeKernel &&
+        old->launch.geometry.is_cooperative != new->launch.geometry.is_cooperative)
         return cudaGraphExecUpdateErrorAttributesChanged;
     if (old->type == cudaGraphNodeTypeMemcpy && old->copy.kind != new->copy.kind &&
         GREATER(old->copy.kind, new->copy.kind) < cudaMemcpyDefault)
@@ -230,7 +231,8 @@ static status set_executable_node(cudaGraphExec_t executable, cudaGraphNode_t no
     LOCKED;
     TRY(find_executable_node(executable, &node));
     VALID(work->type == node->work.type);
-    if (work->type == cudaGraphNodeTypeKernel) work->launch.geometry.is_cooperative = node->work.launch.geometry.is_cooperative;
+    if (work->type == cudaGraphNodeTypeKernel)
+        work->launch.geometry.is_cooperative = node->work.launch.geometry.is_cooperative;
     VALID(compare_work(&node->work, work) == cudaGraphExecUpdateSuccess);
     update_node(node, work);
     return cudaSuccess;

@@ -8,7 +8,8 @@ static status check_node_type(cudaGraphNode_t node, cudaGraphNodeType type) {
 static status set_node(cudaGraphNode_t node, struct work *work) {
     LOCKED;
     TRY(check_node_type(node, work->type));
-    if (work->type == cudaGraphNodeTypeKernel) work->launch.geometry.is_cooperative = node->work.launch.geometry.is_cooperative;
+    if (work->type == cudaGraphNodeTypeKernel)
+        work->launch.geometry.is_cooperative = node->work.launch.geometry.is_cooperative;
     replace_work(node, work);
     return cudaSuccess;
 }

@@ -90,7 +90,8 @@ XL_EXPORT struct source_file *__cudaRegisterFatBinary(const struct image_wrapper
 
 XL_EXPORT void __cudaRegisterFatBinaryEnd(struct source_file *file) { publish_file(file); }
 
-XL_EXPORT void __xl_register_relocatable(void (*add_symbols)(struct source_file *), const struct image_wrapper *wrapper) {
+XL_EXPORT void __xl_register_relocatable(void (*add_symbols)(struct source_file *),
+                                         const struct image_wrapper *wrapper) {
     struct source_file *file = add_file(wrapper);
     add_symbols(file);
     publish_file(file);

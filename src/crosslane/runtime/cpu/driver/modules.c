@@ -98,7 +98,8 @@ enum xl_result find_kernel(struct xl_module *module, size_t image, const char *s
     if (result) return result;
     struct kernel *kernel = malloc(sizeof *kernel);
     if (!kernel) return free(message.bytes), XL_NO_MEMORY;
-    *kernel = (struct kernel){.answer = message.bytes, .compiling = PTHREAD_MUTEX_INITIALIZER, .static_shared_bytes = -1};
+    *kernel = (struct kernel){
+        .answer = message.bytes, .compiling = PTHREAD_MUTEX_INITIALIZER, .static_shared_bytes = -1};
     size_t size;
     kernel->number = take_number(&message);
     kernel->described.max_threads = take_number(&message);
