@@ -30,16 +30,13 @@ static bool spawn_service(const char *python, int socket) {
     char *words[] = {(char *)python, "-P", "-m", "crosslane", "serve", NULL};
 
     // By way of a child that ends at once, so that the program's own wait() never meets the service.
-    volatile int error = -1;
     pid_t between = vfork();
-    if (between == 0) {
-        error = posix_spawnp(NULL, python, &files, &attributes, words, environ);
-        _exit(0);
-    }
-    while (between > 0 && waitpid(between, NULL, 0) < 0 && errno == EINTR) {}
+    if (between == 0) _exit(posix_spawnp(NULL, python, &files, &attributes, words, environ) != 0);
+    int status = 0;
+    while (between > 0 && waitpid(between, &status, 0) < 0 && errno == EINTR) {}
     posix_spawn_file_actions_destroy(&files);
     posix_spawnattr_destroy(&attributes);
-    return error == 0;
+    return between > 0 && status == 0;
 }
 
 // A child of a fork starts a service of its own, unless the parent has used the device: that is CUDA's rule too.
