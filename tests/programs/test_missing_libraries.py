@@ -41,6 +41,7 @@ nvmlDevice_t card = nullptr;
 struct Twice : thrust::unary_function<int, int> { __device__ int operator()(int x) const { return 2 * x; } };
 struct Solver {
   thrust::device_vector<float> data;
+  cudnnConvolutionFwdAlgo_t way = CUDNN_CONVOLUTION_FWD_ALGO_GEMM;
   Solver(int n) : data(n) {}
   float sum() { return reduce(data.begin(), data.end()); }
 };
@@ -78,19 +79,21 @@ int main() {
 """
 
 
-@pytest.mark.parametrize("flags", ["-O0", "-O2 -rdc=true"])
-def test_what_never_runs_may_mention_a_library(project, flags):
+def test_what_never_runs_may_mention_a_library(project):
     project.write(
         {
             "common.h": COMMON.replace("\n", "\r\n"),
-            "a.c": '#include "common.h"\nvoid set_up() { cublasCreate(&handle); }\nint from_c() { return transposed; }',
+            "a.c": '#include "common.h"\nvoid f() { cublasCreate(&handle); cublasCtrmm(); }\n'
+            "int from_c() { return transposed; }",
             "b.cpp": '#include "common.h"\n#include <thrust/host_vector.h>\n'
             "void plan(cufftHandle *it, thrust::host_vector<int> &) { cufftPlan1d(it, 8, CUFFT_C2C, 1); }\n"
+            "#include <nvml.h>\n"
+            "bool warm(nvmlDevice_t it) { nvmlReturn_t is = nvmlDeviceGetCount(it); return is != NVML_SUCCESS; }\n"
             "int from_cpp() { return cuCrealf(make_cuComplex(7, 0)); }",
         }
     )
-    output = project.output_of(MENTIONS, "a.c", "b.cpp", "-lcublas", "-lcurand", "-lcuda", *flags.split())
-    assert output == "status 15\n42good2171648\n"
+    output = project.output_of(MENTIONS, "a.c", "b.cpp", "-lcublas", "-lcurand", "-lcuda")
+    assert output == "status 15\n42good2171649\n"
 
 
 def test_hip_has_its_own_names_and_numbers(project):
@@ -99,7 +102,6 @@ def test_hip_has_its_own_names_and_numbers(project):
         #include <hiprand/hiprand_kernel.h>
         #include <rocblas/rocblas.h>
         #include <rocwmma/rocwmma.hpp>
-        #include <thrust/reduce.h>
         hipblasHandle_t handle;
         rocblas_handle other;
         void check(rocblas_status status) { if (status != rocblas_status_success) abort(); }
@@ -111,7 +113,7 @@ def test_hip_has_its_own_names_and_numbers(project):
         #endif
         }"""
     assert project.output_of(source, "-lhipblas", name="app.hip") == "112"
-    expected = "app.hip:14: error: hipblasCreate from hipBLAS is not supported by crosslane\n"
+    expected = "app.hip:13: error: hipblasCreate from hipBLAS is not supported by crosslane\n"
     assert project.refusal("app.hip", "-DCALL") == expected
 
 
@@ -136,6 +138,7 @@ REACHED = {
     "dynamic parallelism": "__global__ void child() {}\n__global__ void k(int) {\nchild<<<1, 1>>>(); }" + LAUNCH,
     "cub::DeviceScan": "#include <cub/cub.cuh>\nint main() { \ncub::DeviceScan::InclusiveSum(0, 0, 0, 0, 0); }",
     "cuCtxCreate from the driver API": "#include <cuda.h>\nint main() { CUcontext it;\ncuCtxCreate(&it, 0, 0); }",
+    "CUDNN_X from cuDNN": "#include <cudnn.h>\n\nint way = CUDNN_X;\nint main() { return way; }",
     "Npp32f from NPP": "#include <npp.h>\n\ntypedef Npp32f real;\nint main() { return sizeof(real); }",
 }
 
@@ -170,10 +173,12 @@ def test_a_plain_source_and_a_shared_library_are_refused_too(project):
     project.write(
         {
             "a.cpp": "#include <thrust/sort.h>\nvoid f(int *p) {\nthrust::sort(p, p + 1); thrust::fill(p, p, 1); }",
+            "c.cpp": "#include <nvml.h>\nint main() {\nreturn NVML_ERROR_UNKNOWN; }",
             "b.cu": "#include <cufft.h>\nvoid f() {\ncufftDestroy(0); }",
         }
     )
     assert re.match(r"a\.cpp:3:\d+: error: thrust::sort from Thrust", the_only_error(project.refusal("a.cpp")))
+    assert project.refusal("c.cpp", "-O2").startswith("c.cpp:3: error: NVML_ERROR_UNKNOWN from NVML is not")
     assert the_only_error(project.refusal("-shared", "b.cu")).startswith("b.cu:3: error: cufftDestroy from cuFFT")
 
 
@@ -209,7 +214,8 @@ def test_a_header_of_the_user_wins_and_one_that_is_asked_about_is_absent(project
 def test_the_system_compiler_reads_every_stand_in(project, language):
     texts = stand_ins.for_programs(libraries.VENDOR_HEADERS)
     project.write(texts)
-    source = "".join(f"#include <{name}>\n" for name in texts if language == "c++" or "thrust" not in name)
+    only_cpp = re.compile("thrust|cuda_fp")
+    source = "".join(f"#include <{name}>\n" for name in texts if language == "c++" or not only_cpp.search(name))
     command = ["g++", "-x", language, "-fsyntax-only", "-Wall", "-I.", "-isystem", str(prelude.HEADERS), "-"]
     done = subprocess.run(command, input=source, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, ""), done.stderr

@@ -19,9 +19,10 @@ _PLACE = re.compile(r"(.+?):(\d+)(?::.*)?")
 
 def refusal(report: str) -> CompileError | None:
     """For the use that comes first in the user's files."""
-    found = sorted(_refusals(report), key=lambda one: (not one.place.line, one.place, one.what))
+    found = [Refusal(what, _near(place)) for what, place in _refusals(report)]
     if not found:
         return None
+    found.sort(key=lambda one: (not one.place.line, one.place, one.what))
     return CompileError.at(found[0].place, needs.refusal(found[0].what, (one.what for one in found)))
 
 
@@ -42,4 +43,8 @@ def _refusals(report: str) -> Iterator[Refusal]:
 def _place(referrer: str) -> Location:
     if not (found := _PLACE.fullmatch(referrer)) or found[1].startswith(str(prelude.HEADERS)):
         return NOWHERE
-    return Location(os.path.normpath(found[1]).removeprefix(os.getcwd() + os.sep), int(found[2]))
+    return Location(found[1], int(found[2]))
+
+
+def _near(place: Location) -> Location:
+    return place._replace(file=place.file and os.path.normpath(place.file).removeprefix(os.getcwd() + os.sep))

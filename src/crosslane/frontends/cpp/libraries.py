@@ -37,6 +37,13 @@ _THRUST = """
     iterator/constant_iterator iterator/counting_iterator iterator/discard_iterator iterator/permutation_iterator
     iterator/transform_iterator iterator/zip_iterator
 """
+_PARTS_OF_THE_RUNTIME = """
+    channel_descriptor.h common_functions.h cuda_device_runtime_api.h cuda_occupancy.h cuda_surface_types.h
+    cuda_texture_types.h device_double_functions.h device_types.h driver_functions.h host_config.h math_functions.h
+    sm_20_atomic_functions.h sm_20_intrinsics.h sm_30_intrinsics.h sm_32_atomic_functions.h sm_32_intrinsics.h
+    sm_35_atomic_functions.h sm_35_intrinsics.h sm_60_atomic_functions.h sm_61_intrinsics.h surface_functions.h
+    surface_indirect_functions.h surface_types.h texture_fetch_functions.h texture_indirect_functions.h texture_types.h
+"""
 # The GPU vendors' own, which cannot work here.
 VENDORS = (
     Library(
@@ -80,7 +87,17 @@ VENDORS = (
     ),
     Library("the tensor cores' API", "mma.h", r"nvcuda|wmma", "tensor_cores.h"),
     Library("the OpenGL interface", "cuda_gl_interop.h cudaGL.h", r"cuda(GL|Graphics)\w+", "graphics.h"),
+    Library("the runtime", _PARTS_OF_THE_RUNTIME, r"cudaOcc\w+|CUDA_OCC_\w+"),
+    Library("the driver API", "cudaProfiler.h cudaTypedefs.h", r"PFN_cu\w+", "<cuda.h>"),
+    Library("the narrowest floats", "cuda_fp4.h cuda_fp6.h", r"__(nv|NV)_\w*(fp[46]|E[23]M[123])\w*", "<cuda_fp8.h>"),
     Library("the EGL interface", "cuda_egl_interop.h cudaEGL.h", r"(cuda|cu|CU)(EGL|[Ee]gl)\w+"),
+    Library(
+        "the runtime",
+        "hip/driver_types.h hip/math_functions.h hip/texture_types.h hip/surface_types.h hip/channel_descriptor.h"
+        " hip/hip_texture_types.h hip/hip_gl_interop.h hip/hip_profile.h",
+        r"hip(GL|Graphics)\w+",
+        runtime=HIP,
+    ),
     Library("hipCUB", "hipcub/", r"hipcub|HIPCUB_\w+", "<hipcub/hipcub.hpp>", HIP),
     Library("rocPRIM", "rocprim/", r"rocprim|ROCPRIM_\w+", runtime=HIP),
     Library("rocWMMA", "rocwmma/rocwmma.hpp rocwmma/", r"rocwmma", "tensor_cores.h", HIP),

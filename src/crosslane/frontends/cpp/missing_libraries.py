@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,8 +31,6 @@ _LINES = ("-debug-info-kind=line-tables-only", "-dwarf-version=4")  # for the li
 
 _SCOPE = re.compile(r"in (?:namespace )?'([\w:]+)")
 _CLASS = re.compile(r"\b(?:thrust|nvcuda::wmma|wmma|rocwmma)::\w+")
-# A type that a program cannot have taken for a number or measured.
-_OPAQUE = re.compile(r"\w+(_t|[hH]andle|[sS]tatus|[rR]esult|[dD]escriptor)|CU[a-z]\w+")
 
 
 class _Need(NamedTuple):
@@ -49,7 +48,7 @@ class MissingLibraries:
         self._included: list[str] = []
         self._outlines: dict[str, Outline] = {}
         self._calls: list[str] = []  # what each stands for
-        self._opaque: dict[str, str] = {}  # the types that were made up, and what each stands for
+        self._declared: dict[str, str] = {}  # the names that were needed outside any function, and what each is
         self._spoilt: dict[str, str] = {}  # the user's names that no longer mean what they did
 
     def revise(self, outcome: clang.Outcome) -> set[Edit] | None:
@@ -61,7 +60,7 @@ class MissingLibraries:
         errors = [one for one in outcome.complaints if one.diagnostic.severity == "error"]
         before = dict(self.stand_ins)
         edits = set() if self._stand_in(outcome, errors) else self._put_off(outcome, errors)
-        if self._headers or self._calls or self._opaque:
+        if self._headers or self._calls or self._declared:
             self.stand_ins = {FOLDER / header: text for header, text in self._headers.items()}
             self.stand_ins[_ADDITIONS] = "\n".join(self._additions()).encode()
             self.flags = [f"-I{FOLDER}", "-include", str(_ADDITIONS), "-ferror-limit", "0"]
@@ -90,15 +89,14 @@ class MissingLibraries:
         yield "#include <crosslane/absent.h>"
         for number, what in enumerate(self._calls):
             yield f'__XL_KEEPS_ITS_LINE __host__ __device__ void {_CALL}{number}() __XL_REFUSED("{what}");'
-        for name in self._opaque:
-            yield f"__XL_OPAQUE({name});"
+        yield from starmap(needs.declaration, self._declared.items())
 
     def _put_off(self, outcome: clang.Outcome, errors: list[clang.Complaint]) -> set[Edit]:
         self._included, self._outlines = stand_ins.headers_among(outcome.included), {}
         functions: dict[tuple[str, int], tuple[Declaration, dict[str, int]]] = {}
         edits: set[Edit] = set()
         stuck: list[_Need] = []
-        known = len(self._opaque)
+        known = len(self._declared)
         for need in filter(None, map(self._need, errors)):
             file = self._files.key(need.place.file)
             outline = self._outline(file)
@@ -110,12 +108,12 @@ class MissingLibraries:
             elif one and one.head[0] == "using" and "=" not in one.head:
                 edits.add(Edit(file, one.start, one.end, outline.blanked(one.start, one.end)))
                 self._spoilt[one.head[-2]] = need.what
-            elif _OPAQUE.fullmatch(need.name) and need.name not in self._opaque:
-                self._opaque[need.name] = need.what
+            elif needs.declaration(need.name, need.what) and need.name not in self._declared:
+                self._declared[need.name] = need.what
             else:
                 stuck.append(need)
         edits.update(self._emptied(file, one, offsets) for (file, _), (one, offsets) in functions.items())
-        if stuck and not edits and len(self._opaque) == known:
+        if stuck and not edits and len(self._declared) == known:
             place, message = stuck[0].place, needs.refusal(stuck[0].what)
             raise CompileError([replace(place, file=self._files.name(place.file), message=message, severity="error")])
         return edits
@@ -165,7 +163,7 @@ class MissingLibraries:
         for name in _CLASS.findall(words):
             if what := needs.of_name(name, self._included):
                 return _Need("", what, places[-1])
-        made_up = [self._opaque[word] for word in re.findall(r"\w+", words) if word in self._opaque]
+        made_up = [self._declared[word] for word in re.findall(r"\w+", words) if word in self._declared]
         made_up += [self._spoilt[word] for word in re.findall(r"\w+", self._line(places[-1])) if word in self._spoilt]
         return _Need("", made_up[0], places[-1]) if made_up else None
 

@@ -17,6 +17,8 @@ _NESTED_LAUNCH = re.compile(
     r"requires relocatable device code|identifier cudaLaunchDevice|reference to __global__ function .* in __"
 )
 _NESTED_CALL = re.compile(r"__host__ function '((?:cuda|hip)[A-Z]\w+)'? (?:in|from) __(?:global|device)__")
+# A handle or a status, which a program cannot have taken for a number.
+_OPAQUE = re.compile(r"\w+(_t|[a-z]Handle|_handle|[a-z]Status|_status|[a-z]Result)|CU[a-z]\w+")
 _SUGGESTION = re.compile(r"did you mean '(\w+)'")
 _SAME_BUT_FOR_A_SLIP = 0.93
 
@@ -40,6 +42,17 @@ def of_device_code(message: str) -> str | None:
         return diagnostics.NESTED_LAUNCH
     found = _NESTED_CALL.search(message)
     return f"dynamic parallelism: calling {found[1]} from device code" if found else None
+
+
+def declaration(name: str, what: str, is_called: bool = False) -> str:
+    """One that lets a program mention a library's name, if the name tells enough. Nothing gets a made-up value."""
+    if not name.isidentifier():
+        return ""
+    if is_called:
+        return f'__XL_ABSENT_FUNCTION(__xl_unknown, {name}, "{what}");'
+    if name.isupper():
+        return f'extern const __xl_unknown {name} __XL_REFUSED("{what}");'
+    return f"__XL_OPAQUE({name});" if _OPAQUE.fullmatch(name) else ""
 
 
 def refusal(what: str, others: Iterable[str] = ()) -> str:

@@ -4,7 +4,7 @@
 
 #include <cuComplex.h>
 #include <library_types.h>
-#ifdef __XL_KERNEL_LANGUAGE
+#ifdef __cplusplus
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #endif

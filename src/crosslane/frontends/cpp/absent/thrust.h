@@ -27,6 +27,9 @@ namespace placeholders {}
 namespace random {}
 namespace system {}
 
+using std::divides, std::minus, std::modulus, std::multiplies, std::negate, std::plus;
+using std::equal_to, std::greater, std::greater_equal, std::less, std::less_equal, std::not_equal_to;
+
 template <class _A, class _R> struct unary_function {
     typedef _A argument_type;
     typedef _R result_type;
@@ -51,6 +54,8 @@ template <class...> struct counting_iterator { __XL_IT(counting_iterator); };
 template <class...> struct zip_iterator { __XL_IT(zip_iterator); };
 template <class...> struct transform_iterator { __XL_IT(transform_iterator); };
 template <class...> struct permutation_iterator { __XL_IT(permutation_iterator); };
+template <class...> struct constant_iterator { __XL_IT(constant_iterator); };
+template <class...> struct discard_iterator { __XL_IT(discard_iterator); };
 struct default_random_engine { __XL_IT(default_random_engine); };
 
 #define __XL_VECTOR(name)                                                                                              \
