@@ -75,6 +75,7 @@ languages = Registry(
 
 # A function that changes a module in place. Most are in a file of their own name.
 _PASSES = (
+    "buffer_rows",
     "check_warp_meetings",
     "expand_atomics",
     "expand_copies",

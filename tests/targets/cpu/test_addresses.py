@@ -179,3 +179,36 @@ def test_minimum_and_maximum_by_reference_need_no_gather(tmp_path):
     xl.load(tmp_path / "k.cu")["k"][1, 64](x, y)
     np.testing.assert_array_equal(x, expected)
     assert "gather" not in llvm_listing(make_request(str(tmp_path / "k.cu")), [], None, "skylake-avx512")
+
+
+ROWS = """
+    template <class T, class I> __global__ void k(const T *in, T *sums, T *copy, I first, I end, I pitch, int rows) {
+        I row = blockIdx.x * blockDim.x + threadIdx.x;
+        if (row >= rows) return;
+        T sum = 0, until_zero = 0;
+        for (I j = first; j < end; j++) sum = sum * 3 + in[row * pitch + j];
+        const T *walker = in + row * pitch + first;
+        for (I turn = 0; turn <= 2 * (end - first) - 2 && end > first; turn += 2) sum = sum * 5 + *walker++;
+        for (I j = first; j < 1000 && in[row * pitch + j]; j++) until_zero++;
+        for (I j = first + 1; j < end; j++) copy[row * pitch + j] = in[row * pitch + j - 1] + 1;
+        sums[row] = sum + until_zero;
+    }
+"""
+
+
+@pytest.mark.parametrize(("types", "dtype"), [("unsigned, int", np.uint32), ("unsigned char, unsigned", np.uint8)])
+def test_each_thread_along_its_own_row(machine, types, dtype):
+    kernel = xl.compile(ROWS)[f"k<{types}>"][2, 64]
+    rows = 101
+    for first, end in ((0, 1), (0, 7), (0, 8), (1, 16), (0, 17), (3, 70)):
+        given = np.random.default_rng(end).integers(1, 250, (rows, end)).astype(dtype)
+        given[:, -1] = 0
+        expected = np.zeros(rows, dtype)
+        for factor in (3, 5):
+            for column in given.T[first:]:
+                expected = expected * dtype(factor) + column
+        data, sums = guarded(given.ravel()), np.zeros(rows, dtype)
+        kernel(data, sums, data, first, end, end, rows)
+        np.testing.assert_array_equal(sums, expected + dtype(end - 1 - first))
+        # The last loop reads what it has just written.
+        np.testing.assert_array_equal(data.reshape(rows, end)[:, -1], given[:, first] + dtype(end - 1 - first))

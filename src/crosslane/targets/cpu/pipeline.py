@@ -8,6 +8,7 @@ from crosslane.abi.executable import LaunchShape
 from crosslane.core.passes import Pass
 from crosslane.targets.cpu.estimates import use_estimates
 from crosslane.targets.cpu.gangs import best_gang
+from crosslane.transforms.buffer_rows import buffer_rows
 from crosslane.transforms.check_warp_meetings import check_warp_meetings
 from crosslane.transforms.expand_atomics import expand_atomics
 from crosslane.transforms.expand_copies import expand_copies
@@ -62,6 +63,7 @@ def passes_for(shape: LaunchShape, unit: VectorUnit) -> list[Pass]:
         version_interior,
         locate_traps,
         partial(form_gangs, block=shape.block, choose=partial(best_gang, block=shape.block, unit=unit)),
+        buffer_rows,
         spread_gang_locals,
         simplify,
         separate_lanes,

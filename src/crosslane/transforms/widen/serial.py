@@ -12,6 +12,7 @@ from crosslane.transforms.widen.lanes import Lanes
 
 _UNROLL = 8  # for an operation that costs less than the loop around it
 _SHARE_OF_LANES_BUSY = 0.5  # in a loop that lanes leave at different times
+_TURNS, _TAKEN = 8, 0.4  # guesses, for a loop and for an arm of a branch
 
 
 def lane_by_lane(
@@ -110,12 +111,16 @@ def runs_faster_serially(lanes: Lanes, loop: flow.Loop, is_scattered: Callable[[
         return False
     registers = max(lanes.count * I32.size // lanes.unit.register_bytes, 1)
     together = alone = 0.0
+    often: dict[Operation | None, float] = {loop.owner: 1}  # of the code within each construct
     for op in ops:
+        weight = often[op.owner]
+        if op.regions:
+            often[op] = weight * (_TURNS if isinstance(op, flow.Loop) else _TAKEN if isinstance(op, flow.If) else 1)
         if isinstance(op, memory.PlainAccess) and is_scattered(op):
-            together += lanes.count * 3
+            together += weight * lanes.count * 3
         elif op.results and op.result in lanes.varying:
-            together += cost_of(op) * registers * 1.5
-        alone += cost_of(op) * lanes.count * _SHARE_OF_LANES_BUSY
+            together += weight * cost_of(op) * registers * 1.5
+        alone += weight * cost_of(op) * lanes.count * _SHARE_OF_LANES_BUSY
     return alone < together
 
 
