@@ -43,3 +43,16 @@ def test_they_keep_their_meaning():
         np.concatenate([c[16:], a[16:]]),
     ]
     np.testing.assert_array_equal(out, expected)
+
+
+def test_a_long_run_of_swaps_is_not_split_into_every_path():
+    source = """__global__ void k(const int *p, const int *q, int *out) {
+        int sum = 0;
+        #pragma unroll
+        for (int i = 0; i < 12; i++)
+            if ((sum = sum * 3 + *p - *q) & 4) { const int *t = p; p = q, q = t; }
+        *out = sum;
+    }"""
+    module = translate_cuda(Source(source, "k.cu", None), Options()).module
+    optimise(module)
+    assert len(module.walk(memory.Load)) < 100

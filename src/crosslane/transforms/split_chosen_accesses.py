@@ -25,7 +25,7 @@ def split_chosen_accesses(function: flow.Function) -> bool:
         access = pending.pop()
         for address in _addresses(access):
             base, steps = _fixed_path(address)
-            if isinstance(base.op, arith.Select) and (_may_free_a_local(base) or _was_compared(base.op)):
+            if isinstance(base.op, arith.Select) and _is_worth_splitting(base.op):
                 pending += _split(access, base.op, steps)
                 changed = True
                 break
@@ -47,14 +47,14 @@ def _fixed_path(address: Value) -> tuple[Value, list[Operation]]:
     return address, steps
 
 
-def _may_free_a_local(choice: Value) -> bool:
-    choices = [choice]
+def _is_worth_splitting(choice: arith.Select) -> bool:
+    choices = [choice.result]
     for value in choices:
-        if len(choices) >= 2 * _MAX_CHOICES:
+        if len(choices) >= 2 * _MAX_CHOICES:  # each would become an access, and swaps double them at every turn
             return False
         if isinstance(value.op, arith.Select):
             choices += (_fixed_path(option)[0] for option in value.op.operands[1:])
-    return any(isinstance(value.op, memory.Local) for value in choices)
+    return any(isinstance(value.op, memory.Local) for value in choices) or _was_compared(choice)
 
 
 def _was_compared(choice: arith.Select) -> bool:

@@ -36,7 +36,7 @@ class Firsts:
         """For the piece that begins at lane `start`."""
         if value not in self.lanes.varying:
             return First(self.lanes.scalar(value))
-        return self.lanes.once((value, self.piece, start), lambda: self._build(value.op, start))  # type: ignore[arg-type]
+        return self.lanes.once((self, value, start), lambda: self._build(value.op, start))  # type: ignore[arg-type]
 
     def make(
         self, kind: type[Operation], *operands: Value | int, type: Type | None = None, **attributes: object
@@ -94,9 +94,7 @@ class Firsts:
     def extended(self, value: Value, type: Type, signed: bool, start: int) -> First:
         if value.type is type:
             return self.of(value, start)
-        return self.lanes.once(
-            (value, type, signed, self.piece, start), lambda: self._extend(value, type, signed, start)
-        )
+        return self.lanes.once((self, value, type, signed, start), lambda: self._extend(value, type, signed, start))
 
     def _extend(self, value: Value, type: Type, signed: bool, start: int) -> First:
         op, is_flat = value.op, self.pattern(value) == self.patterns.flat
