@@ -244,3 +244,20 @@ def test_a_library_gives_the_members_that_only_device_code_needs(project):
     project.cc("-rdc=true", "-shared", "-include", "cassert", "user.cu", "libparts.a", "-o", "libuser.so")
     project.cc("main.cpp", "./libuser.so")
     assert project.run("./a.out") == "42\n"
+
+
+def test_static_variables_of_relocatable_code_that_the_host_uses_after_the_kernel(project):
+    text = """
+        static __constant__ int factor = 1;
+        static __device__ int term = 1;
+        namespace { __managed__ int total = 100; }
+        __global__ void k() { total += factor * 10 + term; }
+        int main() {
+            int two = 2, three = 3;
+            cudaMemcpyToSymbol(factor, &two, 4), cudaMemcpyToSymbol(term, &three, 4);
+            k<<<1, 1>>>();
+            cudaDeviceSynchronize();
+            printf("%d", total);
+        }
+    """
+    assert project.output_of(text, "-rdc=true") == "123"

@@ -21,8 +21,8 @@ class DeviceCode:
     def __init__(self, loaded: Sequence[bytes], device: Device) -> None:
         given = [images.read(data) for data in loaded]
         # The order in which a program registers its files is not that of the linker, which has filled the cache.
-        ordered = _in_order(given)
-        self._numbers = [ordered.index(image) for image in given]
+        ordered = [id(image) for image in _in_order(given)]  # two may be equal
+        self._numbers = [ordered.index(id(image)) for image in given]
         self._unit = linked(given)
         self._device = device
         self.interface = self._unit.interface

@@ -61,7 +61,7 @@ def _compile_both_sides(readings: programs.Readings, language: str, job: Job) ->
     with ThreadPoolExecutor(1) as beside:
         reading_for_host = beside.submit(readings.host.compile)
         device = readings.device.compile()
-        device_ir, refused = refused_kernels.leave_out(device.output, files)
+        device_ir, refused = refused_kernels.leave_out(linking.merge_renamed_variables(device.output), files)
         image = _image(device_ir, files, language, job)
         host = reading_for_host.result()
     managed = _initial_values(host_module.managed_variables(host.output), device_ir, files)
@@ -93,9 +93,11 @@ def _initial_values(symbols: Sequence[str], llvm_ir: str, files: Files) -> dict[
     if not symbols:
         return {}
     module = import_module(llvm_ir, is_library_file=files.is_library, file_name=files.name, variables_only=True)
-    variables = [variable for variable in interface_of(module).variables if variable.symbol in symbols]
-    for variable in variables:
+    renamed = linking.renamed_variables(llvm_ir)
+    on_host = {renamed.get(symbol, symbol): symbol for symbol in symbols}
+    variables = {on_host[one.symbol]: one for one in interface_of(module).variables if one.symbol in on_host}
+    for variable in variables.values():
         if variable.relocations:
             problem = f"the __managed__ variable '{variable.name}' cannot start as the address of a variable"
             raise CompileError.at(module.symbols()[variable.symbol].location or Location(files.source.name), problem)
-    return {variable.symbol: variable.initial.ljust(variable.layout.size, b"\0") for variable in variables}
+    return {symbol: variable.initial.ljust(variable.layout.size, b"\0") for symbol, variable in variables.items()}

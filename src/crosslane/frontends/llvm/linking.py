@@ -16,6 +16,7 @@ from crosslane.frontends.llvm.refusals import source_name
 
 _DEBUG_FILE = re.compile(r'!DIFile\(filename: ("[^"]*"), directory: ("[^"]*")')
 _STATIC_FOR_THE_HOST = re.compile(r"(?<=[@$])[\w.]+__(static|intern)__[0-9a-f]+\b")  # Clang makes these external
+_RENAMED_VARIABLE = re.compile(r"^@((\w+)__static__[0-9a-f]+) = ", re.M)
 _DEFINED_TWICE = re.compile(r"named '(.*)': symbol multiply defined")
 
 
@@ -31,6 +32,18 @@ def rename_debug_files(llvm_ir: str, rename: Callable[[str], str]) -> str:
         return f'!DIFile(filename: {quoted(os.fsencode(path))}, directory: "."'
 
     return _DEBUG_FILE.sub(renamed, llvm_ir)
+
+
+def renamed_variables(llvm_ir: str) -> dict[str, str]:
+    """The static variables of relocatable code that the host uses: the host's symbol for each, and the device's."""
+    return {found[2]: found[1] for found in _RENAMED_VARIABLE.finditer(llvm_ir)}
+
+
+def merge_renamed_variables(llvm_ir: str) -> str:
+    """Clang renames one on meeting the host's first use, and leaves the code before that with a second variable."""
+    for old, new in renamed_variables(llvm_ir).items():
+        llvm_ir = re.sub(rf"@{old}(?![\w.$])", f"@{new}", re.sub(rf"\n@{old} = .*", "", llvm_ir))
+    return llvm_ir
 
 
 def link(modules: Sequence[tuple[str, str]], own_symbol: Callable[[str, int], str]) -> str:
