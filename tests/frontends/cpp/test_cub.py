@@ -86,6 +86,19 @@ def test_warp_sizes(x, size, threads):
     same([out[0, :, 0], out[1], out[2, :, -1]], [totals, (warps.cumsum(1) - warps) << 30, totals << 30])
 
 
+def test_each_row_of_a_block_may_have_its_own_collective(x):
+    body = """
+        __shared__ cub::BlockReduce<int, 64>::TempStorage sums[3];
+        __shared__ cub::BlockScan<int, 64>::TempStorage scans[3];
+        int item[1], sum;
+        cub::BlockLoad<int, 64, 1>().Load(x + 64 * threadIdx.y, item);
+        put(cub::BlockReduce<int, 64>(sums[threadIdx.y]).Sum(item));
+        cub::BlockScan<int, 64>(scans[threadIdx.y]).InclusiveSum(item[0], sum); put(sum);
+    """
+    out, rows = run(body, x, (64, 3), 2).reshape(2, 3, 64), x[:192].reshape(3, 64)
+    same([out[0, :, 0], out[1]], [rows.sum(1), rows.cumsum(1)])
+
+
 def test_block_reduce(x):
     block, n, valid, shape = (5, 7, 2), 70, 36, "5, cub::BLOCK_REDUCE_RAKING, 7, 2"
     body = f"""

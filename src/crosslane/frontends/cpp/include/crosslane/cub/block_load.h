@@ -18,7 +18,7 @@ template <class _T, int _X, int _Items, BlockLoadAlgorithm _How = BLOCK_LOAD_DIR
           int _Arch = 0>
 class BlockLoad {
     static __device__ int __place(int __item) {
-        int __rank = __xl_thread_index();
+        int __rank = __rank_within<_X, _Y, _Z>();
         return _How == BLOCK_LOAD_STRIPED ? __item * (_X * _Y * _Z) + __rank : __rank * _Items + __item;
     }
 

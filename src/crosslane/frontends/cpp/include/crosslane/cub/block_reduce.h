@@ -21,7 +21,7 @@ public:
     __device__ BlockReduce(TempStorage &__given) : __storage(__given) {}
 
     template <class _Op> __device__ _T Reduce(_T __input, _Op __op, int __valid = __threads) {
-        int __rank = __xl_thread_index();
+        int __rank = __rank_within<_X, _Y, _Z>();
         if (__valid > __threads) __valid = __threads;
         _T __result = WarpReduce<_T>().Reduce(__input, __op, __valid - (__rank & ~31));
         if (__warps == 1) return __result;

@@ -11,6 +11,7 @@ enum BlockScanAlgorithm { BLOCK_SCAN_RAKING, BLOCK_SCAN_RAKING_MEMOIZE, BLOCK_SC
 template <class _T, int _X, BlockScanAlgorithm = BLOCK_SCAN_RAKING, int _Y = 1, int _Z = 1, int _Arch = 0>
 class BlockScan {
     static constexpr int __threads = _X * _Y * _Z, __warps = (__threads + 31) / 32;
+    static __device__ int __own_rank() { return __rank_within<_X, _Y, _Z>(); }
 
 public:
     struct TempStorage {
@@ -36,7 +37,7 @@ public:
     template <int _Items, class _Op, class = __if_operator<_Op, _T>>                                                   \
     __device__ void Kind##Scan(const _T (&__input)[_Items], _T (&__output)[_Items], _Op __op, _T &__aggregate) {       \
         _Sums __sums = __across_threads(__input, __op);                                                                \
-        __within_thread<inclusive>(__input, __output, __op, __sums.__before, __xl_thread_index() != 0);                \
+        __within_thread<inclusive>(__input, __output, __op, __sums.__before, __own_rank() != 0);                       \
         __aggregate = __sums.__all;                                                                                    \
     }                                                                                                                  \
     template <int _Items, class _Op>                                                                                   \
@@ -92,7 +93,7 @@ private:
 
     template <int _Items, class _Op> __device__ _Sums __across_threads(const _T (&__input)[_Items], _Op &__op) {
         typedef __logical_warp<32> _Warp;
-        int __rank = __xl_thread_index(), __warp = __rank / 32;
+        int __rank = __own_rank(), __warp = __rank / 32;
         _T __own = __input[0];
 #pragma unroll
         for (int __i = 1; __i < _Items; ++__i) __own = __op(__own, __input[__i]);
@@ -121,15 +122,15 @@ private:
     }
 
     template <class _Op> static __device__ _T __after(_T __prefix, _Sums &__sums, _Op &__op) {
-        if (__xl_thread_index()) __prefix = __op(__prefix, __sums.__before);
+        if (__own_rank()) __prefix = __op(__prefix, __sums.__before);
         return __prefix;
     }
 
     // The whole first warp calls, and its first thread's answer counts.
     template <class _Callback> __device__ _T __ask(_Callback &__callback, _T __aggregate) {
-        if (__xl_thread_index() < 32) {
+        if (__own_rank() < 32) {
             _T __answer = __callback(__aggregate);
-            if (__xl_thread_index() == 0) __storage.__prefix.Alias() = __answer;
+            if (__own_rank() == 0) __storage.__prefix.Alias() = __answer;
         }
         __syncthreads();
         _T __prefix = __storage.__prefix.Alias();

@@ -11,6 +11,11 @@ template <class _T> struct Uninitialized {
     __XL_ANYWHERE _T &Alias() { return *reinterpret_cast<_T *>(__bytes); }
 };
 
+// An axis that a collective was not told of does not count, so each row of a block may have one of its own.
+template <int _X, int _Y, int _Z> __XL_DEVICE int __rank_within() {
+    return (_Z > 1 ? threadIdx.z * _X * _Y : 0) + (_Y > 1 ? threadIdx.y * _X : 0) + threadIdx.x;
+}
+
 template <class _Storage> __XL_DEVICE _Storage &__private_storage() {
     __shared__ _Storage __storage;
     return __storage;
