@@ -117,4 +117,6 @@ struct xl_driver {
 // A program starts `python -P -m crosslane serve` with one socket as its standard input and error. Unless that fails
 // and says why, there come this mark, eight bytes of length, and a shared object that exports `xl_open_driver`.
 #define XL_DRIVER_MARK "\177driver\n"
-typedef const struct xl_driver *xl_open_driver_function(int socket);
+// Each addition raises the version, which tells a later driver how much of each struct a program fills in.
+enum { XL_DRIVER_VERSION = 1 };
+typedef const struct xl_driver *xl_open_driver_function(int socket, uint32_t programs_version);

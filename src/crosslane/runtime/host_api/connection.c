@@ -115,7 +115,7 @@ static const struct xl_driver *receive_driver(void) {
     void *library = code && receive_all(connection.socket, code, size) ? load_code(code, size) : NULL;
     free(code);
     xl_open_driver_function *open_driver = library ? dlsym(library, "xl_open_driver") : NULL;
-    const struct xl_driver *driver = open_driver ? open_driver(connection.socket) : NULL;
+    const struct xl_driver *driver = open_driver ? open_driver(connection.socket, XL_DRIVER_VERSION) : NULL;
     if (driver && driver->size < sizeof *driver) {
         fputs("crosslane: error: this program was built by a later version of crosslane\n", stderr);
         return NULL;

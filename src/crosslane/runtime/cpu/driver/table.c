@@ -86,7 +86,8 @@ static const struct xl_driver table = {
     .seconds_between = seconds_between,
 };
 
-XL_PUBLIC const struct xl_driver *xl_open_driver(int socket) {
+XL_PUBLIC const struct xl_driver *xl_open_driver(int socket, uint32_t programs_version) {
+    (void)programs_version;
     service_socket = socket;
     struct message message = request("describe");
     if (ask(&message)) return NULL;
