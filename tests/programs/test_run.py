@@ -70,6 +70,26 @@ def test_only_what_changed_is_built_again(project, monkeypatch):
     assert (output(), compiled) == ("3 4", ["plain.cpp"])
 
 
+def test_a_header_is_watched_however_it_was_found(project, monkeypatch):
+    monkeypatch.setenv("CPATH", "from variable")
+    headers = {"nested.h": "FORCED", "from variable/v.h": "VARIABLE", "system/s.h": "SYSTEM"}
+    project.write(
+        {
+            "forced.h": '#include "nested.h"',
+            "main.cu": '#include <v.h>\nint plain(); int main() { printf("%d%d%d", FORCED, VARIABLE, plain()); }',
+            "plain.cpp": "#include <s.h>\nint plain() { return SYSTEM; }",
+            **{header: f"#define {macro} 0" for header, macro in headers.items()},
+        }
+    )
+    job = flags.parse(["main.cu", "plain.cpp", "-include", "forced.h", "-isystem", "system"])
+    running.executable(job)
+    for (header, macro), expected in zip(headers.items(), ("100", "110", "111"), strict=True):
+        project.write({header: f"#define {macro} 1"})
+        project.write({"program": running.executable(job)})
+        (project.folder / "program").chmod(0o700)
+        assert project.run("./program") == expected
+
+
 def test_refusals(project):
     project.write({"a.cu": "int main() {}"})
     for words, status, message in [

@@ -17,7 +17,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from subprocess import CompletedProcess
+from typing import NamedTuple
 
 from crosslane.errors import Diagnostic, Error, InternalError
 from crosslane.toolchain import zig
@@ -54,7 +54,6 @@ _MESSAGES = """
 
 _MESSAGE = re.compile(r"(?:(.*?):(\d+):(\d+): )?(?:fatal )?(error|warning|note): (.*)")
 _INCLUDER = re.compile(r"In file included from (.*):(\d+):")
-_INCLUDED = re.compile(r"^\.+ (.*)$", re.M)
 
 
 @dataclass(frozen=True)
@@ -72,6 +71,13 @@ class Outcome:
     included: list[str]  # the files that were read, but for those in a precompiled header
 
 
+class _Run(NamedTuple):
+    status: int
+    output: bytes
+    report: str
+    included: list[str]
+
+
 @dataclass(frozen=True)
 class Pass:
     """One side of a compile, with the settings that a precompiled header depends on."""
@@ -85,14 +91,14 @@ class Pass:
 
     def precompile(self, header: Path, flags: Sequence[str]) -> bytes:
         done = self._run([*flags, *_PRECOMPILE.split(), str(header)])
-        if done.returncode:
-            raise InternalError(f"Clang rejects {header}:\n{os.fsdecode(done.stderr)}")
-        return done.stdout
+        if done.status:
+            raise InternalError(f"Clang rejects {header}:\n{done.report}")
+        return done.output
 
     def precompile_further(self, text: bytes, flags: Sequence[str], below: Path) -> tuple[bytes, list[str]] | None:
         """A precompiled header that continues another and refers to its path, and the files read. None on failure."""
         done = self._run([*flags, *_using(below), *_PRECOMPILE.split(), "-"], text)
-        return None if done.returncode else (done.stdout, _read_included(os.fsdecode(done.stderr)))
+        return None if done.status else (done.output, done.included)
 
     def compile(
         self, text: bytes, flags: Sequence[str], precompiled: Path, folder: Path | None, replaced: Mapping[Path, bytes]
@@ -109,13 +115,17 @@ class Pass:
         self, text: bytes, flags: Sequence[str], folder: Path | None, replaced: Mapping[Path, bytes]
     ) -> Outcome:
         with _overlay(replaced) as overlay_flags:
-            return _outcome(self._run([*flags, "-E", "-H", *overlay_flags, "-"], text, folder))
+            return _outcome(self._run([*flags, "-E", *overlay_flags, "-"], text, folder))
 
-    def _run(self, flags: Sequence[str], text: bytes = b"", cwd: Path | None = None) -> CompletedProcess[bytes]:
+    def _run(self, flags: Sequence[str], text: bytes = b"", cwd: Path | None = None) -> _Run:
         command = [str(zig.zig_path()), "-cc1", *self.arguments, *f"{_LANGUAGE} {_CODE} {_MESSAGES}".split()]
         command += [f"-D{setting}" for setting in self.system.defines]
         command += [word for folder in self.system.folders for word in ("-isystem", str(folder))]
-        return subprocess.run([*command, "-o", "-", "-x", "cuda", *flags], input=text, capture_output=True, cwd=cwd)
+        with tempfile.NamedTemporaryFile(prefix="crosslane-") as listing:  # `-H` would leave out what `-include` reads
+            command += ["-header-include-file", listing.name, "-o", "-", "-x", "cuda", *flags]
+            done = subprocess.run(command, input=text, capture_output=True, cwd=cwd)
+            included = [re.sub(r"\\(.)", r"\1", os.fsdecode(path)) for path in listing.read().splitlines()]
+        return _Run(done.returncode, done.stdout, os.fsdecode(done.stderr), included)
 
 
 def host_pass(system: System, flags: Sequence[str]) -> Pass:
@@ -153,22 +163,15 @@ def _driver(system: System, flags: Sequence[str]) -> list[str]:
     return [str(zig.zig_path()), "clang", f"--target={system.architecture}-linux-gnu", *_HOST_DRIVER.split(), *flags]
 
 
-def _outcome(done: CompletedProcess[bytes]) -> Outcome:
-    report = os.fsdecode(done.stderr)
-    complaints = _read_complaints(report)
-    if done.returncode and not any(complaint.diagnostic.severity == "error" for complaint in complaints):
-        raise InternalError(f"Clang ended with status {done.returncode}:\n{report[-4000:]}")
-    return Outcome(
-        done.stdout.decode(errors="surrogateescape"), not done.returncode, complaints, _read_included(report)
-    )
+def _outcome(done: _Run) -> Outcome:
+    complaints = _read_complaints(done.report)
+    if done.status and not any(complaint.diagnostic.severity == "error" for complaint in complaints):
+        raise InternalError(f"Clang ended with status {done.status}:\n{done.report[-4000:]}")
+    return Outcome(done.output.decode(errors="surrogateescape"), not done.status, complaints, done.included)
 
 
 def _using(precompiled: Path) -> list[str]:
-    return ["-include-pch", str(precompiled), "-fno-validate-pch", "-H", "-sys-header-deps"]
-
-
-def _read_included(report: str) -> list[str]:
-    return [re.sub(r"\\(.)", r"\1", path) for path in _INCLUDED.findall(report)]
+    return ["-include-pch", str(precompiled), "-fno-validate-pch", "-sys-header-deps"]
 
 
 def _read_complaints(report: str) -> list[Complaint]:

@@ -17,6 +17,8 @@ from pathlib import Path
 from crosslane.errors import Error
 from crosslane.toolchain import zig
 
+FOLDER_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH")  # these stand for `-I` and `-isystem`
+
 # Zig passes these where another libc++ would have a generated header.
 _BUNDLED_SETTINGS = """
     __GLIBC_MINOR__=31 _LIBCPP_ABI_VERSION=1 _LIBCPP_ABI_NAMESPACE=__1 _LIBCPP_HAS_THREADS=1
@@ -47,6 +49,11 @@ class System:
         return os.path.isabs(answer) and os.path.exists(answer)
 
 
+def environment() -> dict[str, str]:
+    """For the compiler: messages in English, and none of the user's folders but those that flags name."""
+    return {name: value for name, value in os.environ.items() if name not in FOLDER_VARIABLES} | {"LC_ALL": "C"}
+
+
 @functools.cache
 def bundled(architecture: str = "x86_64") -> System:
     command = (str(zig.zig_path()), "c++", "-target", f"{architecture}-linux-gnu.2.31")
@@ -66,7 +73,7 @@ def installed(compiler: str | None = None) -> System:
             raise Error(f"there is no host compiler '{compiler}'")
         return bundled(architecture)
     query = [program, "-x", "c++", "-E", "-v", os.devnull]
-    report = os.fsdecode(subprocess.run(query, capture_output=True, env=os.environ | {"LC_ALL": "C"}).stderr)
+    report = os.fsdecode(subprocess.run(query, capture_output=True, env=environment()).stderr)
     if not (search_path := _SEARCH_PATH.search(report)):
         raise Error(f"the host compiler '{program}' does not say where its C++ headers are:\n{report[-500:]}")
     listed = (Path(os.path.realpath(line.strip())) for line in search_path[1].splitlines())

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from crosslane.compilers.programs.job import Goal, Input, Job
 from crosslane.errors import Error
+from crosslane.toolchain.system import FOLDER_VARIABLES
 
 _MOST_OPTION_FILES = 100
 _LINKER_INPUT = re.compile(r".*\.(a|lib|so(\.[\d.]+)?)")
@@ -65,6 +66,9 @@ def parse(words: Iterable[str], vendor: str | None = None) -> Job:
     parser = _Parser(Job(vendor))
     parser.read(words)
     job = parser.job
+    for folders, variable in zip((job.include_dirs, job.system_dirs), FOLDER_VARIABLES, strict=True):
+        if value := os.environ.get(variable):
+            folders += [folder or "." for folder in value.split(os.pathsep)]
     if job.vendor != "hip":  # to nvcc, `-x` is for the files before it too
         job.sources = [one._replace(language=one.language or parser.language) for one in job.sources]
     return job

@@ -53,7 +53,7 @@ def link(objects: Sequence[bytes | str], job: Job) -> bytes:
 
 
 def _run(command: Sequence[str]) -> tuple[bool, str]:
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=os.environ | {"LC_ALL": "C"})
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=system.environment())
     return not done.returncode, os.fsdecode(done.stdout + done.stderr)
 
 

@@ -105,5 +105,5 @@ def _flags(language: str, job: Job) -> list[str]:
 
 
 def _run(command: list[str]) -> tuple[bool, str]:
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, env=os.environ | {"LC_ALL": "C"})
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, env=system.environment())
     return not done.returncode, done.stderr.decode(errors="replace")

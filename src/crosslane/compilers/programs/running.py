@@ -22,6 +22,8 @@ PROGRAMS = cache.Section("programs")
 
 def executable(job: Job) -> bytes:
     """Files may call each other's device functions without any flag."""
+    # The host compiler does not tell which headers it found through `-isystem`.
+    job = dataclasses.replace(job, include_dirs=job.include_dirs + job.system_dirs, system_dirs=[])
     texts = (read_source(source.path) for source in job.sources)
     needs_linking = cache.key("needs linking", repr(job), os.getcwd(), *texts)
     if PROGRAMS.get(needs_linking) is None:
