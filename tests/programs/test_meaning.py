@@ -170,3 +170,15 @@ def test_a_host_check_that_overflows_agrees_with_the_device(project):
         }
     """
     assert project.output_of(text, "-O2") == "same"
+
+
+def test_data_that_the_two_sides_lay_out_differently_is_refused(project):
+    text = """struct Sample { long double exact; int count; };
+        struct Node { Node *next; static constexpr long double unit = 1; long double half() { return unit / 2; } };
+        __global__ void count(const Sample *sample) { printf("%d", sample->count); }
+        __global__ void scale(Node, long double (*)(), double x) { printf("%g", double(x * 2.0L)); }
+        int main() { LAUNCH; }
+    """
+    assert project.output_of(text, "-DLAUNCH=scale<<<1, 1>>>({}, 0, 4)") == "8"
+    message = project.refusal("app.cu", "-DLAUNCH=count<<<1, 1>>>(0)")
+    assert message.startswith("app.cu:3") and "passing long double data to a kernel is not supported" in message

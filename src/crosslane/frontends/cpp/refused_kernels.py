@@ -15,6 +15,7 @@ from crosslane.frontends.llvm.metadata import Metadata
 
 PREFIX = "xl:unsupported:"
 
+_LONG_DOUBLE = '"long double"'  # it is `double` in device code, so the host lays out what holds one otherwise
 _CALLEE = re.compile(rf"\bcall [^@]*({SYMBOL.pattern})\(")
 
 
@@ -36,11 +37,12 @@ class Refusal(NamedTuple):
 
 def leave_out(llvm_ir: str, files: Files) -> tuple[str, dict[str, Refusal]]:
     """The device pass's IR, in which those are kernels no longer, and why each is not."""
-    if PREFIX not in llvm_ir:
+    if PREFIX not in llvm_ir and _LONG_DOUBLE not in llvm_ir:
         return llvm_ir, {}
     index = ModuleIndex(llvm_ir, files.source.name)
     search = _Search(index, Metadata(index, files.is_library, files.name))
-    refused = {kernel: refusal for kernel in index.kernels if (refusal := search.within(kernel))}
+    refusals = {kernel: search.within(kernel) or search.among_parameters(kernel) for kernel in index.kernels}
+    refused = {kernel: refusal for kernel, refusal in refusals.items() if refusal}
     for header in (index.definitions[kernel].start for kernel in refused):
         index.lines[header] = index.lines[header].replace("ptx_kernel ", "", 1)
     return "\n".join(index.lines), refused
@@ -63,6 +65,23 @@ class _Search:
     def __init__(self, index: ModuleIndex, metadata: Metadata) -> None:
         self._index, self._metadata = index, metadata
         self._found: dict[str, Refusal | None] = {}
+
+    def among_parameters(self, kernel: str) -> Refusal | None:
+        subprogram = self._index.header(kernel).debug
+        types = self._metadata.node(self._metadata.node(subprogram).get("type")).get("types")
+        if any(self._holds_long_double(type, True) for type in self._metadata.elements(types)):
+            return Refusal("passing long double data to a kernel", self._metadata.declared_at(subprogram))
+        return None
+
+    def _holds_long_double(self, type: str | None, may_point: bool) -> bool:
+        node = self._metadata.node(type)
+        is_pointer = node.get("tag", "").endswith(("pointer_type", "reference_type"))
+        if node.get("kind") not in ("DIDerivedType", "DICompositeType"):
+            return node.get("kind") == "DIBasicType" and node.get("name") == _LONG_DOUBLE
+        if (is_pointer and not may_point) or "DIFlagStaticMember" in node.get("flags", ""):
+            return False
+        parts = [node.get("baseType"), *self._metadata.elements(node.get("elements"))]
+        return any(self._holds_long_double(part, may_point and not is_pointer) for part in parts)
 
     def within(self, function: str) -> Refusal | None:
         """The first that it reaches, at the innermost line of the user's."""
