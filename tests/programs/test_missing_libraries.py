@@ -37,7 +37,7 @@ using thrust::device_vector;
 using thrust::reduce;
 extern "C" int from_c(void);
 int from_cpp();
-nvmlDevice_t card = nullptr;
+nvmlUnit_t unit = nullptr;
 struct Twice : thrust::unary_function<int, int> { __device__ int operator()(int x) const { return 2 * x; } };
 struct Solver {
   thrust::device_vector<float> data;
@@ -51,7 +51,7 @@ auto total(device_vector<int> &all) { return thrust::reduce(all.begin(), all.end
 int unused(device_vector<int> &all) { return size_of(all); }
 int unused_too(device_vector<int> &all) { int n = total(all); return n; }
 void multiply(float *a) { check(cublasSgemm(handle, transposed, CUBLAS_OP_N, 1, 1, 1, a, a, 1, a, 1, a, a, 1)); }
-void rare(cudnnActivationDescriptor_t it, nvmlReturn_t status) { cudnnDestroyActivationDescriptor(it); }
+void rare(cudnnActivationDescriptor_t it, nvmlPstates_t state) { cudnnDestroyActivationDescriptor(it); }
 __global__ void seed(curandState *states) { curand_init(1, threadIdx.x, 0, states); }
 template <class T> __global__ void fetch(cudaTextureObject_t from, T *to) { *to = tex1Dfetch<T>(from, 0); }
 void never(float *to) { fetch<<<1, 1>>>(0, to); }
@@ -88,7 +88,7 @@ def test_what_never_runs_may_mention_a_library(project):
             "b.cpp": '#include "common.h"\n#include <thrust/host_vector.h>\n'
             "void plan(cufftHandle *it, thrust::host_vector<int> &) { cufftPlan1d(it, 8, CUFFT_C2C, 1); }\n"
             "#include <nvml.h>\n"
-            "bool warm(nvmlDevice_t it) { nvmlReturn_t is = nvmlDeviceGetCount(it); return is != NVML_SUCCESS; }\n"
+            "bool warm(nvmlUnit_t it) { nvmlPstates_t is = nvmlUnitGetCount(it); return is != NVML_PSTATE_0; }\n"
             "int from_cpp() { return cuCrealf(make_cuComplex(7, 0)); }",
         }
     )
@@ -115,6 +115,28 @@ def test_hip_has_its_own_names_and_numbers(project):
     assert project.output_of(source, "-lhipblas", name="app.hip") == "112"
     expected = "app.hip:13: error: hipblasCreate from hipBLAS is not supported by crosslane\n"
     assert project.refusal("app.hip", "-DCALL") == expected
+
+
+def test_nvml_agrees_with_the_runtime(project):
+    source = """#include <nvml.h>
+        int main() {
+          struct cudaDeviceProp it;
+          char bus[32], name[256];
+          nvmlDevice_t first, by_bus;
+          unsigned count, clock;
+          cudaGetDeviceProperties(&it, 0);
+          cudaDeviceGetPCIBusId(bus, sizeof bus, 0);
+          if (nvmlInit() || nvmlDeviceGetCount(&count) || nvmlDeviceGetHandleByIndex(0, &first)) return 1;
+          if (nvmlDeviceGetHandleByPciBusId(bus, &by_bus) || by_bus != first) return 2;
+          if (nvmlDeviceGetName(first, name, sizeof name) || strcmp(name, it.name)) return 3;
+          if (nvmlDeviceGetClockInfo(first, NVML_CLOCK_SM, &clock) || clock != it.clockRate / 1000) return 4;
+          printf("%u, %s, ", count, nvmlErrorString(nvmlDeviceGetHandleByIndex(count, &first)));
+          printf("%s, ", nvmlErrorString(nvmlDeviceGetHandleByPciBusId("0000:7f:1f.0", &first)));
+          printf("%s", nvmlErrorString(nvmlDeviceGetName(first, name, 1)));
+          return nvmlShutdown();
+        }"""
+    output = project.output_of(source, "-include", "stdio.h", "-lnvidia-ml", name="app.c")
+    assert output == "1, Invalid Argument, Not Found, Insufficient Size"
 
 
 def the_only_error(report):
@@ -173,12 +195,12 @@ def test_a_plain_source_and_a_shared_library_are_refused_too(project):
     project.write(
         {
             "a.cpp": "#include <thrust/sort.h>\nvoid f(int *p) {\nthrust::sort(p, p + 1); thrust::fill(p, p, 1); }",
-            "c.cpp": "#include <nvml.h>\nint main() {\nreturn NVML_ERROR_UNKNOWN; }",
+            "c.cpp": "#include <nvml.h>\nint main() {\nreturn NVML_PSTATE_0; }",
             "b.cu": "#include <cufft.h>\nvoid f() {\ncufftDestroy(0); }",
         }
     )
     assert re.match(r"a\.cpp:3:\d+: error: thrust::sort from Thrust", the_only_error(project.refusal("a.cpp")))
-    assert project.refusal("c.cpp", "-O2").startswith("c.cpp:3: error: NVML_ERROR_UNKNOWN from NVML is not")
+    assert project.refusal("c.cpp", "-O2").startswith("c.cpp:3: error: NVML_PSTATE_0 from NVML is not")
     assert the_only_error(project.refusal("-shared", "b.cu")).startswith("b.cu:3: error: cufftDestroy from cuFFT")
 
 

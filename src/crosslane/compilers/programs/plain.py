@@ -40,8 +40,8 @@ def compile_plain(path: str, language: str, job: Job, stage: str) -> tuple[bytes
             succeeded, report = _run([*command, *supplies.written()])
             if not supplies.extend(report):
                 break
-        for name, need in () if succeeded else supplies.needs.items():
-            if name.rpartition("::")[2] in report:
+        for name, need in sorted(supplies.needs.items(), key=lambda item: needs.is_constant(item[0])):
+            if not succeeded and name.rpartition("::")[2] in report:
                 raise CompileError.at(need.place, needs.refusal(need.what))
         sys.stderr.write(report)
         if not succeeded:

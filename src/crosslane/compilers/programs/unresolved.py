@@ -18,11 +18,11 @@ _PLACE = re.compile(r"(.+?):(\d+)(?::.*)?")
 
 
 def refusal(report: str) -> CompileError | None:
-    """For the use that comes first in the user's files."""
+    """For the call that comes first in the user's files."""
     found = [Refusal(what, _near(place)) for what, place in _refusals(report)]
     if not found:
         return None
-    found.sort(key=lambda one: (not one.place.line, one.place, one.what))
+    found.sort(key=lambda one: (not one.place.line, needs.is_constant(one.what), one.place, one.what))
     return CompileError.at(found[0].place, needs.refusal(found[0].what, (one.what for one in found)))
 
 

@@ -74,7 +74,7 @@ VENDORS = (
     Library("cuTENSOR", "cutensor.h", r"cutensor\w+|CUTENSOR_\w+"),
     Library("NCCL", "nccl.h", r"nccl\w+|NCCL_\w+", "collectives.h"),
     Library("NPP", "npp.h nppi.h npps.h", r"[Nn]pp\w+|NPP_\w+"),
-    Library("NVML", "nvml.h", r"(nvml|NVML_)\w+"),
+    Library("NVML", "nvml.h", r"(nvml|NVML_)\w+", "management.h"),
     Library("NVRTC", "nvrtc.h", r"(nvrtc|NVRTC_)\w+", "runtime_compiler.h"),
     Library("nvJPEG", "nvjpeg.h", r"(nvjpeg|NVJPEG_)\w+"),
     Library("CUPTI", "cupti.h", r"(cupti|CUpti_|CUPTI_)\w+"),

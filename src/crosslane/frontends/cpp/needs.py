@@ -44,13 +44,17 @@ def of_device_code(message: str) -> str | None:
     return f"dynamic parallelism: calling {found[1]} from device code" if found else None
 
 
+def is_constant(what: str) -> bool:
+    return what.split()[0].isupper()
+
+
 def declaration(name: str, what: str, is_called: bool = False) -> str:
     """One that lets a program mention a library's name, if the name tells enough. Nothing gets a made-up value."""
     if not name.isidentifier():
         return ""
     if is_called:
         return f'__XL_ABSENT_FUNCTION(__xl_unknown, {name}, "{what}");'
-    if name.isupper():
+    if is_constant(name):
         return f'extern const __xl_unknown {name} __XL_REFUSED("{what}");'
     return f"__XL_OPAQUE({name});" if _OPAQUE.fullmatch(name) else ""
 

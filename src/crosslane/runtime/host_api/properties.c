@@ -27,8 +27,6 @@ static cudaDeviceProp describe_device(enum vendor vendor) {
         .sharedMemPerBlockOptin = device->max_shared_bytes,
         .sharedMemPerMultiprocessor = device->max_shared_bytes,
         .l2CacheSize = LESSER(device->cache_bytes, INT32_MAX),
-        .persistingL2CacheMaxSize = LESSER(device->cache_bytes, INT32_MAX),  // an access policy is only a hint
-        .accessPolicyMaxWindowSize = 128 << 20,
         .memPitch = MAX_PITCH,
         .textureAlignment = PITCH_ALIGNMENT,
         .texturePitchAlignment = 32,
@@ -118,8 +116,6 @@ static status read_attribute(int *value, cudaDeviceAttr attribute, enum vendor v
         IS(MemoryClockRate, memoryClockRate);
         IS(GlobalMemoryBusWidth, memoryBusWidth);
         IS(L2CacheSize, l2CacheSize);
-        IS(MaxPersistingL2CacheSize, persistingL2CacheMaxSize);
-        IS(MaxAccessPolicyWindowSize, accessPolicyMaxWindowSize);
         IS(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor);
         IS(AsyncEngineCount, asyncEngineCount);
         IS(UnifiedAddressing, unifiedAddressing);
