@@ -182,3 +182,14 @@ def test_data_that_the_two_sides_lay_out_differently_is_refused(project):
     assert project.output_of(text, "-DLAUNCH=scale<<<1, 1>>>({}, 0, 4)") == "8"
     message = project.refusal("app.cu", "-DLAUNCH=count<<<1, 1>>>(0)")
     assert message.startswith("app.cu:3") and "passing long double data to a kernel is not supported" in message
+
+
+def test_a_class_with_long_double_cannot_cross_to_the_device(project):
+    text = """
+        template <class T> struct Sum { T total; int count; };
+        __global__ void k(Sum<SHARED> sum, int *out) { *out = sum.count; }
+        int launch(Sum<long double> own) { k<<<1, 1>>>({}, nullptr); return own.count; }
+    """
+    project.write({"app.cu": text})
+    assert "'Sum', whose long double" in project.refusal("-c", "app.cu", "-DSHARED=long double")
+    project.cc("-c", "app.cu", "-DSHARED=double")

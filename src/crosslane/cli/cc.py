@@ -32,6 +32,8 @@ def run_words(words: Sequence[str]) -> None:
         if len(words) < 2 or words[1] not in _VENDORS:
             raise flags.FlagError("--as takes nvcc or hipcc")
         vendor, words = _VENDORS[words[1]], words[2:]
+    if "--as" in words:
+        raise flags.FlagError("--as must be the first flag")
     if list(words) in (["--help"], ["-h"]):
         print(_USAGE, end="")
         return

@@ -113,3 +113,84 @@ def test_static_variables_are_there_before_any_use():
     """
     names = {"unused", "table", "pointer", "for_template", "constant", "unnamed"}
     assert set(xl.compile(source, device="cpu").globals) == names
+
+
+GNU_AND_EDG = r"""
+#define AFTER(p, n) ((p) + (n))
+const double length = 2.5, step = 0.5;
+const int cells = length / step;
+const int half_cells = cells * 0.5;
+template <int N> struct Count { enum { value = N }; };
+struct Plain { __device__ Plain() = default; int x; };
+__global__ void k(int *out) {
+    __shared__ int tile[cells][2];
+    int local[cells + 1];
+    out[0] = sizeof tile + sizeof local, out[1] = Count<half_cells>::value;
+    void *bytes = out;
+    *(int *)(bytes + 4 * 3 - 4) = 7;
+    bytes += 2 * 8, bytes -= 4;
+    *(int *)bytes = 8, *(int *)AFTER(4, bytes) = 9;
+    out[5] = (unsigned)(out + 1) - (unsigned)out + (out > 0);
+    switch (out[2]) {
+    case 7: int n = max(out[3], 1); out[6] = n; break;
+    case 8: out[6] = -1;
+    }
+}
+main() {
+    Plain plain;
+    int n = isdigit('1') ? 2 : 3;
+    float (*rows)[n] = (float (*)[n])malloc(n * n * sizeof(float));
+    k<<<{1, 2}, {3, 4, 5}, 0, cudaStreamDefault>>>(nullptr);
+}
+"""
+
+
+def test_what_the_compilers_behind_nvcc_allow(values):
+    assert values(GNU_AND_EDG, 7) == [64, 2, 7, 8, 9, 5, 8]
+
+
+@pytest.mark.parametrize(
+    ("statement", "problem"),
+    [
+        ("int sizes[*out];", "variable-length arrays"),
+        ("const int n = *out; enum { e = n };", "not an integral constant"),
+        ("switch (*out) { case 0: int a = 1, b = 2; case 1:; }", "cannot jump"),
+    ],
+)
+def test_what_no_repair_mends_keeps_its_error(statement, problem):
+    with pytest.raises(xl.CompileError, match=f":2:.*{problem}"):
+        xl.compile(f"__global__ void k(int *out) {{\n{statement} }}", language="cuda", device="cpu")
+
+
+HIP_HABITS = """
+#if defined(__HIP_PLATFORM_AMD__)
+#define WIDTH 64
+#elif defined(__HIP_PLATFORM_NVIDIA__)
+#  ifdef NEVER
+#  endif
+#define WIDTH 32
+#else
+#error "no platform"
+#endif
+__global__ void k(int *out) {
+    std::array<int, 2> pair = {WIDTH, max(sizeof(short), -1)};
+    out[0] = pair[0], out[1] = pair[1], out[2] = min(7, 1LL << 40);
+}
+std::string launch(std::vector<int> &v) { k<<<1, 1, 0, hipStreamDefault>>>(v.data()); return ""; }
+"""
+
+
+def test_what_hip_programs_take_for_granted(values):
+    assert values(HIP_HABITS, 3, language="hip") == [32, 2, 7]
+
+
+def test_a_library_that_fails_as_for_nvcc_is_read_as_for_clang(values, tmp_path):
+    (tmp_path / "library.h").write_text("""
+        #if defined(__clang__) && defined(__CUDA__) && !defined(__NVCC__)
+        __host__
+        #endif
+        __device__ inline int three() { return 3; }
+        inline int on_host() { return three(); }
+    """)
+    text = "#include <library.h>\n__global__ void k(int *out) { *out = three() + __NVCC__; }"
+    assert values(text, 1, include_dirs=[tmp_path]) == [4]

@@ -41,7 +41,7 @@ def link(objects: Sequence[bytes | str], job: Job) -> bytes:
             command += ["-Wl,--as-needed", *libraries.needed_for_openmp(host)]
         succeeded, report = _run(command)
         if not succeeded:
-            raise unresolved.refusal(report) or Error(f"linking failed:\n{report.rstrip()}")
+            raise unresolved.refusal(report) or Error(f"linking failed:\n{unresolved.readable(report, folder)}")
         content = output.read_bytes()
         # A shared library may leave symbols undefined, but nothing will ever define these.
         may_lack = job.goal is Goal.SHARED_LIBRARY and PREFIX.encode() in content

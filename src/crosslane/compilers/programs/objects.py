@@ -64,6 +64,7 @@ def _compile_both_sides(readings: programs.Readings, language: str, job: Job) ->
         device_ir, refused = refused_kernels.leave_out(linking.merge_renamed_variables(device.output), files)
         image = _image(device_ir, files, language, job)
         host = reading_for_host.result()
+    host_module.check_layouts(host.output, device_ir, files)
     managed = _initial_values(host_module.managed_variables(host.output), device_ir, files)
     llvm_ir = host_module.completed(refused_kernels.refuse_launches(host.output, refused), files, bytes(image), managed)
     if job.relocatable:

@@ -26,6 +26,12 @@ def refusal(report: str) -> CompileError | None:
     return CompileError.at(found[0].place, needs.refusal(found[0].what, (one.what for one in found)))
 
 
+def readable(report: str, folder: str) -> str:
+    """Without the objects in that passing folder, and with kernels under their own names."""
+    report = re.sub(rf"{re.escape(folder)}/\d+\.o: ", "", report)
+    return re.sub(r"^collect2: .*", "", report, flags=re.M).replace("__device_stub__", "").rstrip()
+
+
 def _refusals(report: str) -> Iterator[Refusal]:
     references = [(found[2], found[1]) for found in _BEFORE.finditer(report)]
     references += [(found[1], at) for found in _AFTER.finditer(report) for at in _REFERRER.findall(found[2]) or [""]]

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Protocol
 
 from crosslane.errors import CompileError, InternalError
-from crosslane.frontends.cpp import diagnostics, instances, layers, prelude, repairs
+from crosslane.frontends.cpp import diagnostics, instances, layers, prelude, repairs, second_guesses
 from crosslane.frontends.cpp.files import Files
 from crosslane.frontends.cpp.prelude import Prelude
 from crosslane.frontends.source import Options, Source
@@ -67,6 +67,7 @@ class Reading:
     def _compile_after(self, precompiled: Path) -> clang.Outcome:
         flags, files, text, side = self._flags(), self.files, self._text(), self.prelude.side
         repaired_headers: dict[Path, bytes] = {}
+        has_guessed = False
 
         def read(file: str) -> bytes | None:
             if files.is_main(file):
@@ -75,6 +76,19 @@ class Reading:
                 return None
             return repaired_headers.get(path) or path.read_bytes()
 
+        def guess_again(outcome: clang.Outcome) -> bool:
+            """Whether it found something to change."""
+            nonlocal has_guessed
+            if outcome.succeeded or has_guessed:
+                return False
+            if self.prelude.language == "hip":
+                flags.extend(more := second_guesses.implied_headers(outcome))
+                has_guessed = bool(more)
+            else:
+                repaired_headers.update(library := second_guesses.library_told_of_clang(outcome, files))
+                has_guessed = bool(library)
+            return has_guessed
+
         remedy = self.remedy(files, self.options, read)
         for _ in range(_MOST_ATTEMPTS):
             replaced = repaired_headers | remedy.stand_ins
@@ -82,6 +96,8 @@ class Reading:
             if not (edits := repairs.edits_for(outcome.complaints, read)):
                 if (revision := remedy.revise(outcome)) is not None:
                     edits = revision
+                elif guess_again(outcome):
+                    continue
                 elif not (side.is_device and _COMPLEX_CALL.search(outcome.output)) or _COMPLEX_FLAGS[1] in flags:
                     break
                 else:

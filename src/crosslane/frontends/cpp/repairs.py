@@ -73,6 +73,10 @@ _UNINITIALISED_DECLARATOR = re.compile(rb"(\w+)(?:\s*\[[^;=]*?\])*\s*(?:[,;]|__(
 _ZEROED_ARRAY = re.compile(
     rb"(\w+)\s*\[[^;={]*\]\s*(=?[{ \t]*(?:0\.?0*[fuUlL]*|false|NULL|nullptr)?[ \t]*\}[} \t]*)[,;]"
 )
+_ONE_INITIALISED = re.compile(rb"(\w+)\s*=((?:[^,(){}#]|\((?:[^()]|\([^()]*\))*\))+)")
+_DEFAULTED = re.compile(rb"[^{};]*=\s*default\s*")
+_WITHIN_LAUNCH = re.compile(rb"<<<(?:(?!>>>)[^;])*\Z")
+_NVIDIA_PLATFORM = rb"\b__HIP_PLATFORM_(?:NVIDIA|NVCC)__\b"
 _QUALIFIED_NAME_PREFIX = re.compile(rb"(?:\w+\s*(?:<[^;{}()]*?>)?\s*::\s*)*~?\Z")
 
 
@@ -222,3 +226,103 @@ def _keep_static_variable(places: Sequence[Place]) -> Iterator[Edit]:
     is_declarator = re.compile(rb"\w+\s*[\[={;,]").match(place.text, place.offset)
     if is_declarator and re.search(rb"\b__device__\b", before) and not before.endswith(keep):
         yield place.insert(place.offset, keep)
+
+
+@_answers("^no matching (constructor|function|member function)|^no viable overloaded|^reference to __(host|device)__")
+def _let_defaulted_member_run_anywhere(places: Sequence[Place]) -> Iterator[Edit]:
+    """nvcc ignores the qualifier of a member that is `= default`. The notes are at the candidates."""
+    for place in places[1:]:
+        if len(place.qualifiers) == 1 and _DEFAULTED.fullmatch(place.text, place.offset, place.statement_end):
+            yield from map(place.blank, place.find(rb"\b__(host|device)__\b", place.statement_start, place.offset))
+
+
+@_answers("^expected expression")
+def _name_type_of_braced_shape(places: Sequence[Place]) -> Iterator[Edit]:
+    """`kernel<<<{x, y}, {16, 16}>>>`."""
+    place = places[0]
+    if place.text.startswith(b"{", place.offset) and _WITHIN_LAUNCH.search(place.text, 0, place.offset):
+        yield place.insert(place.offset, b"dim3")
+
+
+@_answers("^a type specifier is required for all declarations")
+def _give_main_a_type(places: Sequence[Place]) -> Iterator[Edit]:
+    if re.compile(rb"main\s*\(").match(places[0].text, places[0].offset):
+        yield places[0].insert(places[0].offset, b"int ")
+
+
+@_answers("^arithmetic on a pointer to void")
+def _count_void_in_bytes(places: Sequence[Place]) -> Iterator[Edit]:
+    """The place is the operator, in the macro if there is one."""
+    for place in places:
+        if found := re.compile(rb"[-+](=|(?![-+]))").match(place.text, place.offset):
+            if found[1]:
+                yield place.insert(found.end(), b" __xl_bytes() =")
+            else:
+                yield place.insert(found.start(), b"+ __xl_bytes() ")
+
+
+@_answers("^cast from pointer to smaller type")
+def _truncate_pointer(places: Sequence[Place]) -> Iterator[Edit]:
+    """`(unsigned)p & 15`, which nvcc allows in device code."""
+    for place in places:
+        if found := re.compile(rb"\([\w \t:]+\)").match(place.text, place.offset):
+            yield place.insert(found.end(), b"(__UINTPTR_TYPE__)")
+
+
+@_answers("^ordered comparison between pointer and zero")
+def _compare_with_null(places: Sequence[Place]) -> Iterator[Edit]:
+    for place in places:
+        if found := re.compile(rb"[<>]=?\s*(?=(?:0|NULL)\b)").match(place.text, place.offset):
+            yield place.insert(found.end(), b"(const volatile void *)")
+
+
+@_answers("^cannot jump from switch statement")
+def _assign_after_declaring(places: Sequence[Place]) -> Iterator[Edit]:
+    """`case 0: int n = 1; ... case 1:`, which nvcc allows in device code. The notes are at the variables."""
+    for place in places[1:]:
+        found = _ONE_INITIALISED.fullmatch(place.text, place.offset, place.statement_end)
+        if found and not any(place.find(rb"\b(?:const|auto)\b|&", place.statement_start, place.offset)):
+            yield place.insert(found.end(1), b"; " + found[1])
+
+
+@_answers(r"^cannot initialize a variable of type '(.*\(\*\)\[.*)' with an [lr]value of type '\1'")
+def _cast_to_own_array_type(places: Sequence[Place]) -> Iterator[Edit]:
+    """`float (*rows)[n] = (float (*)[n])p`. To Clang no two arrays of variable size have the same type."""
+    place = places[0]
+    if found := re.compile(rb"(\w+)\s*\)[^;=]*=(?!\(__typeof__)").match(place.text, place.offset):
+        yield place.insert(found.end(), b"(__typeof__(%s))" % found[1])
+
+
+@_answers("^cannot use variable-length arrays in|^variable length array declaration")
+def _fold_array_sizes(places: Sequence[Place]) -> Iterator[Edit]:
+    """For nvcc, `const int n = length / step` is a constant even where those two are `const double`."""
+    place = places[0]
+    for found in place.find(rb"\[(?!__XL_FOLDED)([^][,\n]+)\]", place.statement_start, place.statement_end):
+        yield Edit(place.file, *found.span(1), b"__XL_FOLDED(%s)" % found[1])
+
+
+@_answers("is not an? (integral )?constant expression|must be initialized by a constant expression")
+def _fold_integer_constant(places: Sequence[Place]) -> Iterator[Edit]:
+    """Likewise, where a note is at such a variable."""
+    for place in places[1:]:
+        found = _ONE_INITIALISED.fullmatch(place.text, place.offset, place.statement_end)
+        is_const = any(place.find(rb"\bconst\b", place.statement_start, place.offset))
+        if found and is_const and b"__XL_FOLDED" not in found[2]:
+            yield place.insert(found.start(2), b"__XL_FOLDED(")
+            yield place.insert(found.end(2), b")")
+
+
+@_answers("")
+def _choose_a_platform(places: Sequence[Place]) -> Iterator[Edit]:
+    """An `#error` for want of a HIP platform. NVIDIA's is the one whose warps have 32 threads, as ours do."""
+    place = places[0]
+    if not re.compile(rb"[ \t]*#[ \t]*error\b").match(place.text, place.line_start):
+        return
+    depth, names_platform = 0, False
+    for found in reversed(list(place.find(rb"(?m)^[ \t]*#[ \t]*(if|el|endif)(?:\\\r?\n|.)*", 0, place.offset))):
+        names_platform |= depth == 0 and bool(re.search(_NVIDIA_PLATFORM, found[0]))
+        depth += {b"endif": 1, b"el": 0, b"if": -1}[found[1]]
+        if depth < 0:
+            break
+    for found in place.find(_NVIDIA_PLATFORM, 0, len(place.text)) if names_platform else ():
+        yield Edit(place.file, *found.span(), b"__HIPCC__".ljust(len(found[0])))

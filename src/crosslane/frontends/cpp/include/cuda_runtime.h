@@ -4,6 +4,8 @@
 
 #define CUDART_VERSION 12040
 #define __CUDART_API_VERSION 12040
+#define __CUDA_API_VER_MAJOR__ 12
+#define __CUDA_API_VER_MINOR__ 4
 #define CUDART_CB
 #define CUDARTAPI
 
@@ -19,6 +21,7 @@
 #define __XL_TAG(for_cuda, for_hip) for_cuda
 #include "crosslane/host_api.h"
 
+#define cudaStreamDefault 0  // a flag, but programs also pass it as the null stream
 #define cudaStreamLegacy ((cudaStream_t)1)
 #define cudaStreamPerThread ((cudaStream_t)2)
 

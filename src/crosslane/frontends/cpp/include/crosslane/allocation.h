@@ -38,22 +38,3 @@ __XL_ALIGNED_HEAP_OPERATORS(new[], delete[])
 
 // Fills the slot of a pure virtual function.
 extern "C" __XL_DEVICE void __cxa_pure_virtual() { __trap(); }
-
-// Room for an object whose constructor is not run, as in shared memory.
-template <class T> union __xl_unconstructed {
-    typename std::remove_reference<T>::type __value;
-    __device__ __xl_unconstructed() {}
-    __device__ ~__xl_unconstructed() {}
-};
-
-// What repairs.py puts after the declaration of a __shared__ object that has a constructor.
-#define __XL_UNCONSTRUCTED(name)                                                                                       \
-    __shared__ __align__(__alignof__(__xl_type_of_##name)) __align__(__alignof__(*__xl_type_of_##name))                \
-        __xl_unconstructed<decltype(*__xl_type_of_##name)> __xl_storage_of_##name;                                     \
-    static constexpr auto &name = __xl_storage_of_##name.__value;
-
-// And after that of an array of variable size, in place of its `= {0}`.
-#define __XL_ZEROED(name)                                                                                              \
-    static_assert(__is_trivially_constructible(__remove_all_extents(__typeof__(name))),                                \
-                  "an array of variable size takes an initialiser only if its elements have no constructor");          \
-    __builtin_memset((void *)name, 0, sizeof name);

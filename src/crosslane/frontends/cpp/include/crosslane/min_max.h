@@ -29,6 +29,20 @@ __XL_REPLACEABLE __XL_ANYWHERE double min(double a, float b) { return min(a, dou
 __XL_REPLACEABLE __XL_ANYWHERE double max(float a, double b) { return max(double(a), b); }
 __XL_REPLACEABLE __XL_ANYWHERE double max(double a, float b) { return max(a, double(b)); }
 
+#ifdef __CROSSLANE_HIP__
+// hipcc takes `min(size, 4)` for the function of two ints. This gives the same wherever both fit in one.
+#define __XL_MIXED_WIDTHS(Wide, Narrow)                                                                                \
+    __XL_INLINE_REPLACEABLE long min(Wide a, Narrow b) { return min(long(a), long(b)); }                               \
+    __XL_INLINE_REPLACEABLE long min(Narrow a, Wide b) { return min(long(a), long(b)); }                               \
+    __XL_INLINE_REPLACEABLE long max(Wide a, Narrow b) { return max(long(a), long(b)); }                               \
+    __XL_INLINE_REPLACEABLE long max(Narrow a, Wide b) { return max(long(a), long(b)); }
+
+__XL_MIXED_WIDTHS(long, int)
+__XL_MIXED_WIDTHS(unsigned long, int)
+__XL_MIXED_WIDTHS(long long, int)
+__XL_MIXED_WIDTHS(unsigned long long, int)
+#endif
+
 __XL_DEVICE int abs(int a) { return __builtin_elementwise_abs(a); }
 __XL_DEVICE long abs(long a) { return __builtin_elementwise_abs(a); }
 __XL_DEVICE long long abs(long long a) { return __builtin_elementwise_abs(a); }

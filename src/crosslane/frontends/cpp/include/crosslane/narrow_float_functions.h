@@ -165,20 +165,20 @@ __XL_FUNCTION(cos, cosf)
 __XL_FUNCTION(tanh, tanhf)
 __XL_FUNCTION(tanh_approx, __tanhf)
 
-#define __XL_SHUFFLE_AS(T, Bits, name)                                                                                 \
-    __XL_DEVICE T name##_sync(unsigned __mask, T __a, int __operand, int __width = 32) {                               \
+#define __XL_SHUFFLE_AS(T, Bits, name, By)                                                                             \
+    __XL_DEVICE T name##_sync(unsigned __mask, T __a, By __operand, int __width = 32) {                                \
         int __word = __builtin_bit_cast(Bits, __a);                                                                    \
         return __builtin_bit_cast(T, Bits(name##_sync(__mask, __word, __operand, __width)));                           \
     }                                                                                                                  \
-    __XL_DEVICE T name(T __a, int __operand, int __width = 32) {                                                       \
+    __XL_DEVICE T name(T __a, By __operand, int __width = 32) {                                                        \
         return name##_sync(__xl_active(), __a, __operand, __width);                                                    \
     }
-#define __XL_SHUFFLES(name) __XL_SHUFFLE_AS(__XL_H, short, name) __XL_SHUFFLE_AS(__XL_H2, int, name)
+#define __XL_SHUFFLES(name, By) __XL_SHUFFLE_AS(__XL_H, short, name, By) __XL_SHUFFLE_AS(__XL_H2, int, name, By)
 
-__XL_SHUFFLES(__shfl)
-__XL_SHUFFLES(__shfl_up)
-__XL_SHUFFLES(__shfl_down)
-__XL_SHUFFLES(__shfl_xor)
+__XL_SHUFFLES(__shfl, int)
+__XL_SHUFFLES(__shfl_up, unsigned)
+__XL_SHUFFLES(__shfl_down, unsigned)
+__XL_SHUFFLES(__shfl_xor, int)
 
 __XL_SCOPED_ATOMIC(__xl_atomic_add, __XL_NATIVE, 2, "fadd", "device")
 

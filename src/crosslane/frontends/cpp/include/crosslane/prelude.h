@@ -13,6 +13,7 @@
 #include "crosslane/math.h"
 
 // What the vendors' runtime headers include, and programs therefore take for granted.
+#include <cctype>
 #include <cfloat>
 #include <climits>
 #include <cmath>
@@ -42,6 +43,7 @@
 #include "access.h"
 #include "textures.h"
 #include "launch.h"
+#include "repairs.h"
 
 #undef __CUDA__
 #undef __NVPTX__
@@ -57,6 +59,8 @@
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 4
 #define __CUDACC_VER_BUILD__ 0
+#define __CUDA_ARCH_LIST__ 800
+#define __NVCC_DIAG_PRAGMA_SUPPORT__ 1
 #define __CUDACC_EXTENDED_LAMBDA__ 1
 #define __CUDACC_RELAXED_CONSTEXPR__ 1
 #include <cuda_runtime.h>

@@ -32,18 +32,18 @@ __XL_REPLACEABLE __XL_DEVICE __xl_lanes __ballot(int vote) { return __xl_ballot(
 __XL_REPLACEABLE __XL_DEVICE int __any(int vote) { return __xl_ballot(__xl_active(), vote) != 0; }
 __XL_REPLACEABLE __XL_DEVICE int __all(int vote) { return __xl_ballot(__xl_active(), !vote) == 0; }
 
-#define __XL_SHUFFLE(name, T, mode)                                                                                    \
-    __XL_REPLACEABLE __device__ T name##_sync(unsigned mask, T, int, int width = 32)                                   \
+#define __XL_SHUFFLE(name, T, By, mode)                                                                                \
+    __XL_REPLACEABLE __device__ T name##_sync(unsigned mask, T, By, int width = 32)                                    \
         __XL_IS("gpu.shuffle:mode=" mode ":" #T);                                                                      \
-    __XL_REPLACEABLE __XL_DEVICE T name(T value, int operand, int width = 32) {                                        \
+    __XL_REPLACEABLE __XL_DEVICE T name(T value, By operand, int width = 32) {                                         \
         return name##_sync<0>(__xl_active(), value, operand, width);                                                   \
     }
 
 #define __XL_WARP_FUNCTIONS(T, Bits)                                                                                   \
-    __XL_SHUFFLE(__shfl, T, "index")                                                                                   \
-    __XL_SHUFFLE(__shfl_up, T, "up")                                                                                   \
-    __XL_SHUFFLE(__shfl_down, T, "down")                                                                               \
-    __XL_SHUFFLE(__shfl_xor, T, "xor")                                                                                 \
+    __XL_SHUFFLE(__shfl, T, int, "index")                                                                              \
+    __XL_SHUFFLE(__shfl_up, T, unsigned, "up")                                                                         \
+    __XL_SHUFFLE(__shfl_down, T, unsigned, "down")                                                                     \
+    __XL_SHUFFLE(__shfl_xor, T, int, "xor")                                                                            \
     __XL_REPLACEABLE __XL_DEVICE __xl_lanes __match_any_sync(unsigned mask, T value) {                                 \
         return __xl_match(mask, __builtin_bit_cast(Bits, value));                                                      \
     }                                                                                                                  \

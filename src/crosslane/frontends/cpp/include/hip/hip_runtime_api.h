@@ -47,6 +47,7 @@ typedef struct {
 #define __XL_TAG(for_cuda, for_hip) for_hip
 #include "../crosslane/host_api.h"
 
+#define hipStreamDefault 0  // a flag, but programs also pass it as the null stream
 #define hipStreamLegacy ((hipStream_t)1)
 #define hipStreamPerThread ((hipStream_t)2)
 #define HIP_SYMBOL(variable) variable

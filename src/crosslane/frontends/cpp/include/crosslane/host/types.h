@@ -24,7 +24,6 @@ typedef struct __XL_API(Array) __XL_API(Array), *__XL_API(Array_t);
 typedef void (*__XL_API(HostFn_t))(void *);
 typedef void (*__XL_API(StreamCallback_t))(__XL_STREAM, __XL_API(Error_t), void *);
 
-__XL_CONSTANT(StreamDefault, 0);
 __XL_CONSTANT(StreamNonBlocking, 1);
 
 __XL_CONSTANT(EventDefault, 0);
