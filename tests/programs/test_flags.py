@@ -119,3 +119,8 @@ def test_languages(tmp_path, name, text, vendor, expected):
     (tmp_path / "common.h").write_text('#include "common.h"\n#include <hip/hip_runtime.h>')
     (tmp_path / name).write_text(text)
     assert language_of(Input(str(tmp_path / name)), Job(vendor)) == expected
+
+
+def test_commas_part_macros_only_where_nothing_else_can_be_meant():
+    job = flags.parse(["-DA=1,B=2", "-DC,D=4", "-DTYPES=int,float", "-DF(x,y)=x", "--machine", "64", "app.cu"])
+    assert job.defines == {"A": "1", "B": "2", "C": "1", "D": "4", "TYPES": "int,float", "F(x,y)": "x"}

@@ -20,6 +20,8 @@ from crosslane.toolchain.system import FOLDER_VARIABLES
 
 _MOST_OPTION_FILES = 100
 _LINKER_INPUT = re.compile(r".*\.(a|lib|so(\.[\d.]+)?)")
+# nvcc's `-DA=1,B=2` and `-DA,B`, but not the `-DTYPES=int,float` that is one macro to other compilers.
+_SEVERAL_MACROS = re.compile(r"\w+(,\w+(=[\w.+-]*)?)+|\w+=[\w.+-]*(,[A-Za-z_]\w*=[\w.+-]*)+")
 _LANGUAGES = {"cu": "cuda", "cuda": "cuda", "hip": "hip", "c++": "c++", "c": "c", "none": None}
 _STANDARDS = {"98": "11", "03": "11", "0x": "11", "1y": "14", "1z": "17", "2a": "20", "2b": "23"}
 # What they offer is in our own library, or is refused where a program calls it.
@@ -36,13 +38,13 @@ _NO_EFFECT = re.compile(
 )
 # GCC's warnings and tuning, which Clang does not know.
 _FOR_PLAIN_SOURCES = re.compile(
-    r"-W.*|-w|-pedantic.*|-std=(c|gnu)\d.|-f(no-)?(opt-info.*|tree-.*|ipa-.*|loop-.*|graphite.*|gnu-unique|permissive"
+    r"-W.*|-w|-pedantic.*|-ansi|-std=(c|gnu)\d.|-f(no-)?(opt-info.*|tree-.*|ipa-.*|loop-.*|graphite.*|gnu-unique|permissive"
     r"|max-errors=.*|message-length=.*|ext-numeric-literals|var-tracking.*|vect-cost-model.*|predictive-commoning"
     r"|aggressive-loop-optimizations|cx-.*|concepts.*|new-inheriting-ctors|aligned-new=.*)"
 )
 _FOR_BOTH_STAGES = re.compile(r"-f(no-)?sanitize.*|-pthread|-pg")
 _FOR_CODE = re.compile(r"-[fm].+|-O.*|-g.*")
-_FOR_LINKING = re.compile(r"-Wl,.*|-s|-rdynamic|-(no-)?pie|-(static|shared)-lib\w+|-fuse-ld=.*|-no\w*(lib|file)s?")
+_FOR_LINKING = re.compile(r"-Wl,.*|-s|-rdynamic|-(no-)?pie|-(static|shared)-lib.+|-fuse-ld=.*|-no\w*(lib|file)s?")
 
 
 class FlagError(Error):
@@ -236,7 +238,8 @@ _set(
     --diag-error= -err-no --display-error-number --display_error_number -compress-mode= --compress-mode= -no-compress
     --no-compress -m64 --m64 -mllvm= -Xarch_device= -Xoffload-linker= -use-local-env --use-local-env -ewp -objtemp
     -static-global-template-stub= --static-global-template-stub= -device-entity-has-hidden-visibility=
-    --device-entity-has-hidden-visibility= -frandom-seed= -stdlib=libstdc++
+    --device-entity-has-hidden-visibility= -frandom-seed= -stdlib=libstdc++ -noeh --no-exceptions
+    -nohdinitlist --no-host-device-initializer-list -nohdmoveforward --no-host-device-move-forward
     """
 )
 
@@ -261,6 +264,8 @@ _declare("-I= --include-path= -iquote=", lambda parser, value: parser.job.includ
 _declare("-isystem= --system-include= -idirafter=", lambda parser, value: parser.job.system_dirs.extend(_paths(value)))
 _declare("-include= --pre-include=", lambda parser, value: parser.job.forced_includes.extend(_paths(value)))
 _declare("--optimize=", lambda parser, value: parser.job.host_flags.append(f"-O{value}"))
+_declare("--machine= -m=", lambda parser, value: parser.read([f"-m{value}"]))
+_declare("--profile", lambda parser, _: parser.read(["-pg"]))
 _declare("--debug", lambda parser, _: parser.job.host_flags.append("-g"))
 _declare("-MF= --dependency-output=", lambda parser, value: setattr(parser.job.rules, "file", value))
 _declare("-MT= -MQ= --dependency-target-name=", lambda parser, value: parser.job.rules.targets.append(value))
@@ -295,9 +300,10 @@ def _standard(parser: _Parser, value: str) -> None:
 
 @_flag("-D= --define-macro=")
 def _define(parser: _Parser, value: str) -> None:
-    name, equals, text = value.partition("=")
-    parser.job.defines[name] = text.replace("\\,", ",") if equals else "1"
-    parser.job.undefines = [other for other in parser.job.undefines if other != name]
+    for definition in value.split(",") if _SEVERAL_MACROS.fullmatch(value) else [value]:
+        name, equals, text = definition.partition("=")
+        parser.job.defines[name] = text.replace("\\,", ",") if equals else "1"
+        parser.job.undefines = [other for other in parser.job.undefines if other != name]
 
 
 @_flag("-U= --undefine-macro=")
