@@ -193,3 +193,17 @@ def test_a_class_with_long_double_cannot_cross_to_the_device(project):
     project.write({"app.cu": text})
     assert "'Sum', whose long double" in project.refusal("-c", "app.cu", "-DSHARED=long double")
     project.cc("-c", "app.cu", "-DSHARED=double")
+
+
+def test_a_lambda_that_one_pass_lacks_does_not_shift_the_others(project):
+    text = """template <class F> __global__ void call(F f) { f(); }
+        int main() {
+        #ifndef __CUDA_ARCH__
+            [] { puts("host"); }();
+        #endif
+            call<<<1, 1>>>([] __device__ { printf("first"); });
+            call<<<1, 1>>>([] __device__ { printf("second"); });
+        }
+    """
+    project.write({"app.cu": text})
+    assert "another lambda in only one of host and device code" in project.refusal("app.cu")

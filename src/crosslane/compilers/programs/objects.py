@@ -20,7 +20,7 @@ from crosslane.dialects.interface import interface_of
 from crosslane.errors import CompileError, Location
 from crosslane.frontends.cpp import host_module, programs, refused_kernels
 from crosslane.frontends.cpp.files import Files
-from crosslane.frontends.llvm import import_module, linking
+from crosslane.frontends.llvm import editing, import_module
 from crosslane.frontends.llvm.refusals import UNDEFINED
 from crosslane.frontends.source import Options, Source
 from crosslane.toolchain import clang, system
@@ -61,10 +61,11 @@ def _compile_both_sides(readings: programs.Readings, language: str, job: Job) ->
     with ThreadPoolExecutor(1) as beside:
         reading_for_host = beside.submit(readings.host.compile)
         device = readings.device.compile()
-        device_ir, refused = refused_kernels.leave_out(linking.merge_renamed_variables(device.output), files)
+        device_ir, refused = refused_kernels.leave_out(editing.merge_renamed_variables(device.output), files)
         image = _image(device_ir, files, language, job)
         host = reading_for_host.result()
     host_module.check_layouts(host.output, device_ir, files)
+    host_module.check_lambdas(host.output, device.output, files)
     managed = _initial_values(host_module.managed_variables(host.output), device_ir, files)
     llvm_ir = host_module.completed(refused_kernels.refuse_launches(host.output, refused), files, bytes(image), managed)
     if job.relocatable:
@@ -75,7 +76,7 @@ def _compile_both_sides(readings: programs.Readings, language: str, job: Job) ->
 
 def _image(llvm_ir: str, files: Files, language: str, job: Job) -> Image:
     if job.relocatable:
-        text = linking.rename_debug_files(
+        text = editing.rename_debug_files(
             llvm_ir, lambda path: images.LIBRARY_FILE if files.is_library(path) else files.name(path)
         )
         return Image(files.source.name, language, text.encode(), None, job.fast_math)
@@ -94,7 +95,7 @@ def _initial_values(symbols: Sequence[str], llvm_ir: str, files: Files) -> dict[
     if not symbols:
         return {}
     module = import_module(llvm_ir, is_library_file=files.is_library, file_name=files.name, variables_only=True)
-    renamed = linking.renamed_variables(llvm_ir)
+    renamed = editing.renamed_variables(llvm_ir)
     on_host = {renamed.get(symbol, symbol): symbol for symbol in symbols}
     variables = {on_host[one.symbol]: one for one in interface_of(module).variables if one.symbol in on_host}
     for variable in variables.values():

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from crosslane.errors import CompileError, Location
 from crosslane.frontends.cpp.files import Files
-from crosslane.frontends.llvm.linking import quoted, rename_debug_files
+from crosslane.frontends.llvm.editing import quoted, rename_debug_files
 
 _IMAGE = re.compile(r'^(@[\w.]+ = private constant ).*, section "(?:\.nv_fatbin|__nv_relfatbin)".*', re.M)
 _MANAGED = re.compile(r'^(@(\S+) = .*?\bglobal )(.*) undef, section "xl\.managed"(.*)', re.M)
@@ -23,6 +23,7 @@ _SHARED_WITH_OTHER_FILES = re.compile(
     r"|^@(?!__)(?P<variable>\w+) = (?!internal |private |.*addrspace\(3\) global)(?P<external>external )?",
     re.M,
 )
+_WITH_A_LAMBDA = r"(_Z\w*Ul\w+E\d*_\w*)"
 _WRAPPER_ALIAS = re.compile(r"^@__fatbinwrap__nv_.*", re.M)
 
 
@@ -39,6 +40,15 @@ def check_layouts(host_ir: str, device_ir: str, files: Files) -> None:
 
 def managed_variables(llvm_ir: str) -> list[str]:
     return [found[2] for found in _MANAGED.finditer(llvm_ir)]
+
+
+def check_lambdas(llvm_ir: str, device_ir: str, files: Files) -> None:
+    """Lambdas are numbered within their function, so if a pass sees one more, a launch would run another's code."""
+    on_host = set(re.findall(rf'^@\d+ = .* c"{_WITH_A_LAMBDA}\\00"', llvm_ir, re.M))
+    on_device = set(re.findall(rf"^define .*\bptx_kernel void @{_WITH_A_LAMBDA}\(", device_ir, re.M))
+    if on_host - on_device and on_device - on_host:
+        problem = "a function that gives a lambda to a kernel has another lambda in only one of host and device code"
+        raise CompileError.at(Location(files.source.name), f"{problem}; move that one to a function of its own")
 
 
 def completed(llvm_ir: str, files: Files, image: bytes, managed: Mapping[str, bytes]) -> str:
