@@ -172,16 +172,15 @@ def test_a_host_check_that_overflows_agrees_with_the_device(project):
     assert project.output_of(text, "-O2") == "same"
 
 
-def test_data_that_the_two_sides_lay_out_differently_is_refused(project):
-    text = """struct Sample { long double exact; int count; };
-        struct Node { Node *next; static constexpr long double unit = 1; long double half() { return unit / 2; } };
-        __global__ void count(const Sample *sample) { printf("%d", sample->count); }
-        __global__ void scale(Node, long double (*)(), double x) { printf("%g", double(x * 2.0L)); }
+def test_long_double_is_for_either_side_alone(project):
+    text = """typedef long double wide;
+        __global__ void show(const wide *x) { printf("%g", double(*x)); }
+        __global__ void scale(double x) { printf("%g", double(x * 2.0L)); }
         int main() { LAUNCH; }
     """
-    assert project.output_of(text, "-DLAUNCH=scale<<<1, 1>>>({}, 0, 4)") == "8"
-    message = project.refusal("app.cu", "-DLAUNCH=count<<<1, 1>>>(0)")
-    assert message.startswith("app.cu:3") and "passing long double data to a kernel is not supported" in message
+    assert project.output_of(text, "-DLAUNCH=scale<<<1, 1>>>(4)") == "8"
+    message = project.refusal("app.cu", "-DLAUNCH=show<<<1, 1>>>(0)")
+    assert message.startswith("app.cu:2") and "passing long double data to a kernel is not supported" in message
 
 
 def test_a_class_with_long_double_cannot_cross_to_the_device(project):

@@ -18,7 +18,7 @@ from crosslane.compilers.request import Request
 from crosslane.compilers.translation import unit_of
 from crosslane.dialects.interface import interface_of
 from crosslane.errors import CompileError, Location
-from crosslane.frontends.cpp import host_module, programs, refused_kernels
+from crosslane.frontends.cpp import disagreements, host_module, programs, refused_kernels
 from crosslane.frontends.cpp.files import Files
 from crosslane.frontends.llvm import editing, import_module
 from crosslane.frontends.llvm.refusals import UNDEFINED
@@ -64,8 +64,8 @@ def _compile_both_sides(readings: programs.Readings, language: str, job: Job) ->
         device_ir, refused = refused_kernels.leave_out(editing.merge_renamed_variables(device.output), files)
         image = _image(device_ir, files, language, job)
         host = reading_for_host.result()
-    host_module.check_layouts(host.output, device_ir, files)
-    host_module.check_lambdas(host.output, device.output, files)
+    disagreements.check_layouts(host.output, device_ir, files)
+    disagreements.check_lambdas(host.output, device.output, files)
     managed = _initial_values(host_module.managed_variables(host.output), device_ir, files)
     llvm_ir = host_module.completed(refused_kernels.refuse_launches(host.output, refused), files, bytes(image), managed)
     if job.relocatable:

@@ -15,7 +15,7 @@ from crosslane.frontends.llvm.metadata import Metadata
 
 PREFIX = "xl:unsupported:"
 
-_LONG_DOUBLE = '"long double"'  # it is `double` in device code, so the host lays out what holds one otherwise
+_LONG_DOUBLE = '"long double"'  # it is `double` in device code, and wider on the host
 _CALLEE = re.compile(rf"\bcall [^@]*({SYMBOL.pattern})\(")
 
 
@@ -69,19 +69,14 @@ class _Search:
     def among_parameters(self, kernel: str) -> Refusal | None:
         subprogram = self._index.header(kernel).debug
         types = self._metadata.node(self._metadata.node(subprogram).get("type")).get("types")
-        if any(self._holds_long_double(type, True) for type in self._metadata.elements(types)):
+        if any(map(self._leads_to_long_double, self._metadata.elements(types))):
             return Refusal("passing long double data to a kernel", self._metadata.declared_at(subprogram))
         return None
 
-    def _holds_long_double(self, type: str | None, may_point: bool) -> bool:
+    def _leads_to_long_double(self, type: str | None) -> bool:
+        """Through pointers, arrays and typedefs. `disagreements.py` sees to classes."""
         node = self._metadata.node(type)
-        is_pointer = node.get("tag", "").endswith(("pointer_type", "reference_type"))
-        if node.get("kind") not in ("DIDerivedType", "DICompositeType"):
-            return node.get("kind") == "DIBasicType" and node.get("name") == _LONG_DOUBLE
-        if (is_pointer and not may_point) or "DIFlagStaticMember" in node.get("flags", ""):
-            return False
-        parts = [node.get("baseType"), *self._metadata.elements(node.get("elements"))]
-        return any(self._holds_long_double(part, may_point and not is_pointer) for part in parts)
+        return self._leads_to_long_double(node["baseType"]) if "baseType" in node else node.get("name") == _LONG_DOUBLE
 
     def within(self, function: str) -> Refusal | None:
         """The first that it reaches, at the innermost line of the user's."""
