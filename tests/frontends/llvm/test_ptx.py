@@ -270,6 +270,18 @@ def test_threads_and_memory(route):
     assert counters.tolist() == [sum(range(64)), 20, 7, 7]
 
 
+def test_a_barrier_for_the_compiler_makes_a_load_fresh():
+    source = """__global__ void k(int *flag, int *seen) {
+        if (blockIdx.x) *flag = 5;
+        else {
+            while (!*flag) asm volatile("" ::: "memory");
+            *seen = *flag;
+        } }"""
+    flag, seen = np.zeros((2, 1), np.int32)
+    load("cpu", source)("k", 2, 1, flag, seen)
+    assert seen == 5
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

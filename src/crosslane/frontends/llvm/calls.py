@@ -6,7 +6,7 @@ from typing import Any
 
 from crosslane.core.ir import OPERATIONS, REQUIRED, Attribute, Symbol, Value
 from crosslane.core.types import F64, I32, PTR, FloatType, IntType, Type
-from crosslane.dialects import arith, flow, gpu
+from crosslane.dialects import arith, flow, gpu, memory
 from crosslane.frontends.llvm.accesses import load_leaves
 from crosslane.frontends.llvm.cursor import Cursor, string_of
 from crosslane.frontends.llvm.frame import Frame, Values
@@ -56,6 +56,8 @@ def _inline_assembly(frame: Frame, cursor: Cursor, results: tuple[Type, ...]) ->
     template, listed = string_of(token), string_of(cursor.take())
     if template.strip():
         return run_assembly(frame, template, listed, _read_arguments(frame, cursor)[0], results, volatile)
+    if "~{memory}" in listed:  # programs poll with this between plain loads
+        frame.builder.op(memory.Fence, scope="block", ordering="acq_rel")
     if not results:
         return ()
     # An empty template hides values from an optimiser: each output keeps the input that is tied to it.
