@@ -206,3 +206,39 @@ def test_a_lambda_that_one_pass_lacks_does_not_shift_the_others(project):
     """
     project.write({"app.cu": text})
     assert "another lambda in only one of host and device code" in project.refusal("app.cu")
+
+
+def test_a_kernel_may_wait_for_the_host_or_for_another_stream(project):
+    text = r"""
+        __global__ void await(volatile int *flag) { while (!*flag) {} }
+        __global__ void set(volatile int *flag) { *flag = 1; }
+        __global__ void append(int *number, int digit) { *number = *number * 10 + digit; }
+        int main() {
+            int *pinned, *number, pageable;
+            cudaMallocHost(&pinned, 16), cudaMalloc(&number, 4);
+            memset(pinned, 0, 16);
+            cudaStream_t first, second, third;
+            cudaStreamCreate(&first), cudaStreamCreate(&second), cudaStreamCreate(&third);
+            cudaEvent_t event;
+            cudaEventCreate(&event);
+
+            await<<<1, 1, 0, first>>>(pinned);
+            cudaMemcpyAsync(number, pinned + 2, 4, cudaMemcpyHostToDevice, first);
+            await<<<3, 40, 0, first>>>(pinned + 1);
+            append<<<1, 1, 0, first>>>(number, 2);
+            cudaEventRecord(event, first);
+            cudaStreamWaitEvent(second, event);
+            append<<<1, 1, 0, second>>>(number, 3);
+            printf("%d %d ", cudaEventQuery(event), cudaStreamQuery(second));
+            cudaEventRecord(event, third);
+            cudaEventDestroy(event), cudaStreamDestroy(first);
+
+            pinned[2] = 1;
+            __atomic_store_n(pinned, 1, __ATOMIC_RELEASE);
+            set<<<1, 1, 0, third>>>(pinned + 1);
+            cudaMemcpyAsync(&pageable, number, 4, cudaMemcpyDeviceToHost, second);
+            printf("%d ", pageable);
+            printf("%d", cudaDeviceSynchronize());
+        }
+    """
+    assert project.output_of(text) == "600 600 123 0"

@@ -59,15 +59,18 @@ static void explain(const struct executable *executable, enum xl_status status, 
     if (!ask(&message)) free(message.bytes);
 }
 
-enum xl_result launch(struct xl_queue *queue, struct xl_kernel *kernel, const struct xl_geometry *geometry,
-                      const void *arguments) {
-    (void)queue;
-    const struct executable *executable = executable_for(kernel, geometry);
-    if (!executable || executable->result) return executable ? executable->result : XL_NO_MEMORY;
-    if (executable->static_shared_bytes + geometry->dynamic_shared_bytes > geometry->max_shared_bytes)
-        return XL_TOO_MUCH_SHARED;
-    if (pending_failure) return XL_OK;
+void fail_later(enum xl_result failure) {
+    atomic_compare_exchange_strong(&pending_failure, &(enum xl_result){XL_OK}, failure);
+}
 
+enum xl_result report(void) {
+    write_output();
+    return pending_failure ? atomic_exchange(&pending_failure, XL_OK) : XL_OK;
+}
+
+static enum xl_result run_kernel(const struct executable *executable, const struct xl_geometry *geometry,
+                                 const void *arguments) {
+    if (pending_failure) return XL_OK;
     struct xl_launch descriptor = executable->launch;
     memcpy(descriptor.context.grid, geometry->grid, sizeof geometry->grid);
     descriptor.context.dynamic_shared_bytes = geometry->dynamic_shared_bytes;
@@ -82,13 +85,34 @@ enum xl_result launch(struct xl_queue *queue, struct xl_kernel *kernel, const st
     hold_output(outcome);
     if (status != XL_PRINTED) {
         explain(executable, status, outcome);
-        pending_failure = failure_for(status, outcome);
+        fail_later(failure_for(status, outcome));
     }
     return XL_OK;
 }
 
-enum xl_result wait_for(struct xl_queue *queue, bool block) {
-    (void)queue, (void)block;
-    write_output();
-    return pending_failure ? atomic_exchange(&pending_failure, XL_OK) : XL_OK;
+struct saved_launch {
+    const struct executable *executable;
+    struct xl_geometry geometry;
+    _Alignas(128) char arguments[];
+};
+
+static enum xl_result run_saved(const void *data) {
+    const struct saved_launch *saved = data;
+    return run_kernel(saved->executable, &saved->geometry, saved->arguments);
+}
+
+enum xl_result launch(struct xl_queue *queue, struct xl_kernel *kernel, const struct xl_geometry *geometry,
+                      const void *arguments) {
+    const struct executable *executable = executable_for(kernel, geometry);
+    if (!executable || executable->result) return executable ? executable->result : XL_NO_MEMORY;
+    if (executable->static_shared_bytes + geometry->dynamic_shared_bytes > geometry->max_shared_bytes)
+        return XL_TOO_MUCH_SHARED;
+    bool spins = executable->launch.cooperation == XL_COOPERATIVE_IF_FEW;
+    if (!spins && !is_busy(queue)) return run_kernel(executable, geometry, arguments);
+
+    size_t size = sizeof(struct saved_launch) + kernel->packed_size;
+    struct saved_launch *saved = __builtin_alloca_with_align(size, 8 * 128);
+    *saved = (struct saved_launch){executable, *geometry};
+    memcpy(saved->arguments, arguments, kernel->packed_size);
+    return defer(queue, run_saved, saved, size);
 }

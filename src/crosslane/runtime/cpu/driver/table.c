@@ -1,15 +1,10 @@
-// The table that a program gets, and its entries that have next to nothing to do here.
+// The table that a program gets, and what it says of the device.
 #include <sys/sysinfo.h>
 
 #include "cpu_driver.h"
 
 struct xl_device device;
 uint64_t ordinary_grid_threads;
-
-struct xl_marker {
-    uint64_t nanoseconds, asking;
-    pthread_t recorder;
-};
 
 // What /proc/meminfo calls available includes the file cache, which the system gives up on demand.
 static uint64_t free_bytes(void) {
@@ -19,45 +14,6 @@ static uint64_t free_bytes(void) {
     while (file && fgets(line, sizeof line, file) && sscanf(line, "MemAvailable: %lu", &kilobytes) != 1) {}
     if (file) fclose(file);
     return kilobytes ? kilobytes << 10 : (uint64_t)get_avphys_pages() * getpagesize();
-}
-
-static enum xl_result create_queue(struct xl_queue **queue) { return (*queue = malloc(1)) ? XL_OK : XL_NO_MEMORY; }
-static void destroy_queue(struct xl_queue *queue) { free(queue); }
-
-static enum xl_result call(struct xl_queue *queue, void (*function)(void *), void *argument) {
-    (void)queue;
-    write_output();
-    function(argument);
-    return XL_OK;
-}
-
-static enum xl_result create_marker(struct xl_marker **marker) {
-    return (*marker = calloc(1, sizeof **marker)) ? XL_OK : XL_NO_MEMORY;
-}
-
-static void destroy_marker(struct xl_marker *marker) { free(marker); }
-
-static enum xl_result record(struct xl_queue *queue, struct xl_marker *marker) {
-    (void)queue;
-    *marker = (struct xl_marker){nanoseconds(), nanoseconds_asking, pthread_self()};
-    return XL_OK;
-}
-
-static enum xl_result hold_until(struct xl_queue *queue, struct xl_marker *marker) {
-    (void)queue, (void)marker;
-    return XL_OK;
-}
-
-static enum xl_result wait_for_marker(struct xl_marker *marker, bool block) {
-    (void)marker;
-    return wait_for(NULL, block);
-}
-
-// Programs time their kernels with this, so it leaves out the compiling at a first launch.
-static enum xl_result seconds_between(struct xl_marker *first, struct xl_marker *second, double *seconds) {
-    uint64_t asking = pthread_equal(first->recorder, second->recorder) ? second->asking - first->asking : 0;
-    *seconds = (int64_t)(second->nanoseconds - first->nanoseconds - asking) * 1e-9;
-    return XL_OK;
 }
 
 static const struct xl_driver table = {
