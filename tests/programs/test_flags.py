@@ -49,6 +49,7 @@ def test_hipccs_flags_tell_the_vendor():
         ("-c -shared -rdc=true", {"goal": Goal.OBJECTS, "relocatable": True}),
         ("-Xcompiler -ffast-math", {"fast_math": False, "host_flags": ["-ffast-math"]}),
         ("-ffast-math", {"fast_math": True, "host_flags": ["-ffast-math"]}),
+        ("-Ofast -fno-fast-math -Xarch_device -ffp-contract=off", {"fast_math": False, "contract": False}),
         ("--fmad=false", {"contract": False}),
         ("-Xcompiler -O2,-Wall,-DX=1", {"host_flags": ["-O2"], "plain_flags": ["-Wall"], "defines": {"X": "1"}}),
         ("--compiler-options '-g -fopenmp'", {"host_flags": ["-g", "-fopenmp"], "link_flags": ["-fopenmp"]}),
@@ -69,6 +70,7 @@ def test_flags_that_matter(line, expected):
     [
         ("-m32", "'-m32' is not supported"),
         ("-Xcompiler -static", "'-static' is not supported"),
+        ("-Xarch_device -DA", "'-Xarch_device -DA' is not supported"),
         ("--ptx", "'--ptx' is not supported"),
         ("-mwavefrontsize64", "32 threads"),
         ("--frobnicate", "'--frobnicate' is not known"),

@@ -236,7 +236,7 @@ _set(
     --keep-dir= --save-temps -Wno-deprecated-gpu-targets --Wno-deprecated-gpu-targets --Wno-deprecated-declarations
     --disable-warnings --Wreorder --Werror= -diag-suppress= --diag-suppress= -diag-warn= --diag-warn= -diag-error=
     --diag-error= -err-no --display-error-number --display_error_number -compress-mode= --compress-mode= -no-compress
-    --no-compress -m64 --m64 -mllvm= -Xarch_device= -Xoffload-linker= -use-local-env --use-local-env -ewp -objtemp
+    --no-compress -m64 --m64 -mllvm= -Xoffload-linker= -use-local-env --use-local-env -ewp -objtemp
     -static-global-template-stub= --static-global-template-stub= -device-entity-has-hidden-visibility=
     --device-entity-has-hidden-visibility= -frandom-seed= -stdlib=libstdc++ -noeh --no-exceptions
     -nohdinitlist --no-host-device-initializer-list -nohdmoveforward --no-host-device-move-forward
@@ -327,9 +327,18 @@ def _default_stream(parser: _Parser, value: str) -> None:
         raise FlagError(f"the default stream is legacy or per-thread, not '{value}'")
 
 
-@_flag("-ffast-math -Ofast")
+@_flag("-Xarch_device=")
+def _for_the_device(parser: _Parser, value: str) -> None:
+    if value.startswith(("-D", "-U", "-I", "-include")):
+        raise FlagError(f"'-Xarch_device {value}' is not supported: host and device code are read with the same flags")
+    if value.startswith("-ffp-contract="):
+        parser.job.contract = value != "-ffp-contract=off"
+
+
+@_flag("-ffast-math -Ofast -fno-fast-math")
 def _fast_math(parser: _Parser, word: str) -> None:
-    parser.job.fast_math |= not parser.for_host
+    if not parser.for_host:
+        parser.job.fast_math = word != "-fno-fast-math"
     parser.job.host_flags.append(word)
 
 
