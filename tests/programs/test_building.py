@@ -261,3 +261,10 @@ def test_static_variables_of_relocatable_code_that_the_host_uses_after_the_kerne
         }
     """
     assert project.output_of(text, "-rdc=true") == "123"
+
+
+def test_a_link_that_fails_speaks_of_the_users_names(project):
+    project.write({"only.cu": "__global__ void k() {}", "app.cu": "__global__ void k(); int main() { k<<<1, 1>>>(); }"})
+    assert "none of the files has a main function" in project.refusal("only.cu")
+    message = project.refusal("app.cu")
+    assert "`k()'" in message and "crosslane-" not in message

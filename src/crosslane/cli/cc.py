@@ -34,7 +34,7 @@ def run_words(words: Sequence[str]) -> None:
         vendor, words = _VENDORS[words[1]], words[2:]
     if "--as" in words:
         raise flags.FlagError("--as must be the first flag")
-    if list(words) in (["--help"], ["-h"]):
+    if "--help" in words or list(words) == ["-h"]:
         print(_USAGE, end="")
         return
     job = flags.parse(words, vendor)

@@ -131,6 +131,7 @@ __global__ void k(int *out) {
     bytes += 2 * 8, bytes -= 4;
     *(int *)bytes = 8, *(int *)AFTER(4, bytes) = 9;
     out[5] = (unsigned)(out + 1) - (unsigned)out + (out > 0);
+    *AFTER(out, 7) = AFTER(0.5, 2.5);
     switch (out[2]) {
     case 7: int n = max(out[3], 1); out[6] = n; break;
     case 8: out[6] = -1;
@@ -146,7 +147,7 @@ main() {
 
 
 def test_what_the_compilers_behind_nvcc_allow(values):
-    assert values(GNU_AND_EDG, 7) == [64, 2, 7, 8, 9, 5, 8]
+    assert values(GNU_AND_EDG, 8) == [64, 2, 7, 8, 9, 5, 8, 3]
 
 
 @pytest.mark.parametrize(
@@ -162,6 +163,24 @@ def test_what_no_repair_mends_keeps_its_error(statement, problem):
         xl.compile(f"__global__ void k(int *out) {{\n{statement} }}", language="cuda", device="cpu")
 
 
+BUILT_INS = """
+__device__ int kind(uint3) { return 1; }
+__device__ int kind(dim3) { return 2; }
+__global__ void k(int *out) {
+    auto next = threadIdx;
+    next.x += 3;
+    auto [x, y, z] = gridDim;
+    out[0] = next.x, out[1] = x + y + z, out[2] = 10 * kind(threadIdx) + kind(blockDim);
+    syncthreads();
+    out[3] = mul24(3, 4) + saturate(7.5f), out[4] = float_as_int(1.0f);
+}
+"""
+
+
+def test_coordinates_as_values_and_names_of_older_toolkits(values):
+    assert values(BUILT_INS, 5) == [3, 3, 12, 13, 0x3F800000]
+
+
 HIP_HABITS = """
 #if defined(__HIP_PLATFORM_AMD__)
 #define WIDTH 64
@@ -175,13 +194,15 @@ HIP_HABITS = """
 __global__ void k(int *out) {
     std::array<int, 2> pair = {WIDTH, max(sizeof(short), -1)};
     out[0] = pair[0], out[1] = pair[1], out[2] = min(7, 1LL << 40);
+    __builtin_amdgcn_s_barrier();
+    out[3] = __AMDGCN_WAVEFRONT_SIZE * __builtin_amdgcn_rsqf(4.0f) * __builtin_amdgcn_rcpf(2.0f) + 0.5f;
 }
 std::string launch(std::vector<int> &v) { k<<<1, 1, 0, hipStreamDefault>>>(v.data()); return ""; }
 """
 
 
 def test_what_hip_programs_take_for_granted(values):
-    assert values(HIP_HABITS, 3, language="hip") == [32, 2, 7]
+    assert values(HIP_HABITS, 4, language="hip") == [32, 2, 7, 8]
 
 
 def test_a_library_that_fails_as_for_nvcc_is_read_as_for_clang(values, tmp_path):

@@ -37,12 +37,12 @@ def executable(job: Job) -> bytes:
 
 
 def _executable(job: Job) -> bytes:
-    objects = [*(_object(source, job) for source in job.sources), *(Path(path).read_bytes() for path in job.objects)]
-    key = cache.key(_surroundings(job), repr(job.link_flags), _libraries(job), *objects)
+    built, given = [_object(source, job) for source in job.sources], [Path(path).read_bytes() for path in job.objects]
+    key = cache.key(_surroundings(job), repr(job.link_flags), _libraries(job), *built, *given)
     if not (content := PROGRAMS.get(key)):
         from crosslane.compilers.programs.linking import link
 
-        PROGRAMS.put(key, content := link(objects, job))
+        PROGRAMS.put(key, content := link([*built, *job.objects], job))
     return content
 
 

@@ -28,7 +28,9 @@ def refusal(report: str) -> CompileError | None:
 
 def readable(report: str, folder: str) -> str:
     """Without the objects in that passing folder, and with kernels under their own names."""
-    report = re.sub(rf"{re.escape(folder)}/\d+\.o: ", "", report)
+    if any(found[2] == "main" for found in _BEFORE.finditer(report)):
+        return "none of the files has a main function"
+    report = re.sub(rf"{re.escape(folder)}/\d+\.o: (?=in function)", "", report)
     return re.sub(r"^collect2: .*", "", report, flags=re.M).replace("__device_stub__", "").rstrip()
 
 

@@ -76,6 +76,15 @@ _ZEROED_ARRAY = re.compile(
 _ONE_INITIALISED = re.compile(rb"(\w+)\s*=((?:[^,(){}#]|\((?:[^()]|\([^()]*\))*\))+)")
 _DEFAULTED = re.compile(rb"[^{};]*=\s*default\s*")
 _WITHIN_LAUNCH = re.compile(rb"<<<(?:(?!>>>)[^;])*\Z")
+_COORDINATES = rb"(threadIdx|blockIdx|blockDim|gridDim)"
+_WITHOUT_UNDERSCORES = (
+    b"syncthreads mul24 umul24 mulhi umulhi mul64hi umul64hi int_as_float float_as_int uint_as_float float_as_uint"
+)
+_OLDER_NAMES = {name: b"__" + name for name in _WITHOUT_UNDERSCORES.split()} | {
+    b"saturate": b"__saturatef",
+    b"__AMDGCN_WAVEFRONT_SIZE": b"warpSize",
+    b"__AMDGCN_WAVEFRONT_SIZE__": b"warpSize",
+}
 _NVIDIA_PLATFORM = rb"\b__HIP_PLATFORM_(?:NVIDIA|NVCC)__\b"
 _QUALIFIED_NAME_PREFIX = re.compile(rb"(?:\w+\s*(?:<[^;{}()]*?>)?\s*::\s*)*~?\Z")
 
@@ -263,10 +272,10 @@ def _count_void_in_bytes(places: Sequence[Place]) -> Iterator[Edit]:
 
 @_answers("^cast from pointer to smaller type")
 def _truncate_pointer(places: Sequence[Place]) -> Iterator[Edit]:
-    """`(unsigned)p & 15`, which nvcc allows in device code."""
-    for place in places:
-        if found := re.compile(rb"\([\w \t:]+\)").match(place.text, place.offset):
-            yield place.insert(found.end(), b"(__UINTPTR_TYPE__)")
+    """`(unsigned)p & 15`, which nvcc allows in device code. Not in a macro or template, which may cast floats too."""
+    place, *notes = places
+    if not notes and (found := re.compile(rb"\([\w \t:]+\)").match(place.text, place.offset)):
+        yield place.insert(found.end(), b"(__UINTPTR_TYPE__)")
 
 
 @_answers("^ordered comparison between pointer and zero")
@@ -326,3 +335,21 @@ def _choose_a_platform(places: Sequence[Place]) -> Iterator[Edit]:
             break
     for found in place.find(_NVIDIA_PLATFORM, 0, len(place.text)) if names_platform else ():
         yield Edit(place.file, *found.span(), b"__HIPCC__".ljust(len(found[0])))
+
+
+@_answers("^use of undeclared identifier")
+def _respell_older_name(places: Sequence[Place]) -> Iterator[Edit]:
+    """Declaring these would take common words from programs."""
+    for place in places:
+        if (found := re.compile(rb"\w+").match(place.text, place.offset)) and found[0] in _OLDER_NAMES:
+            yield Edit(place.file, *found.span(), _OLDER_NAMES[found[0]])
+
+
+@_answers("^no setter defined for property|^type '__xl_|^call to .* is ambiguous|^no matching (function|constructor)")
+def _copy_coordinates(places: Sequence[Place]) -> Iterator[Edit]:
+    """`threadIdx` only converts to a `uint3`, which is not enough for `auto`, or to choose between overloads."""
+    place = places[0]
+    copies = place.find(rb"\bauto\b[^;=()]*=\s*%s\s*;" % _COORDINATES, 0, len(place.text))
+    arguments = place.find(rb"(?<!__xl_copy)[(,]\s*%s\s*(?=[,)])" % _COORDINATES, place.offset, place.statement_end)
+    for found in (*copies, *arguments):
+        yield Edit(place.file, *found.span(1), b"__xl_copy(%s)" % found[1])

@@ -84,6 +84,21 @@ __XL_MIXED_DOTS(int, short2, char4, INT_MIN, INT_MAX)
 __XL_MIXED_DOTS(unsigned, ushort2, uchar4, 0, UINT_MAX)
 
 __device__ long long wall_clock64() __XL_IS("gpu.clock");
+__XL_INTRINSIC long long __clock64() { return clock64(); }
+__XL_INTRINSIC long long __clock() { return clock64(); }
+__XL_INTRINSIC unsigned __smid() { return 0; }
+
+// Those of AMD's compiler built-ins that mean the same whatever a warp's width. The hints do nothing.
+__XL_INTRINSIC void __builtin_amdgcn_s_barrier() { __syncthreads(); }
+__XL_INTRINSIC void __builtin_amdgcn_wave_barrier() { __syncwarp(__xl_active()); }
+__XL_INTRINSIC void __builtin_amdgcn_fence(unsigned, const char *) { __threadfence_system(); }
+__XL_INTRINSIC float __builtin_amdgcn_rcpf(float __a) { return 1 / __a; }
+__XL_INTRINSIC float __builtin_amdgcn_rsqf(float __a) { return rsqrtf(__a); }
+__XL_INTRINSIC float __builtin_amdgcn_sqrtf(float __a) { return sqrtf(__a); }
+__XL_INTRINSIC void __builtin_amdgcn_sched_barrier(int) {}
+__XL_INTRINSIC void __builtin_amdgcn_sched_group_barrier(int, int, int) {}
+__XL_INTRINSIC void __builtin_amdgcn_s_setprio(short) {}
+__XL_INTRINSIC void __builtin_amdgcn_s_sleep(int) {}
 
 #define hipThreadIdx_x threadIdx.x
 #define hipThreadIdx_y threadIdx.y
