@@ -56,8 +56,8 @@ class _Module:
         for spelling in self.code.spellings(number(image), symbol.decode()):
             if spelling in among:
                 return among[spelling]
-        problem = "the host pass saw it, and the device pass did not; does __CUDA_ARCH__ hide it?"
-        raise NotFoundError(f"there is no device code for {symbol.decode()}: {problem}")
+        problem = "it is a const variable, which is compiled into its users, or __CUDA_ARCH__ hides it"
+        raise NotFoundError(f"the device has no {symbol.decode()}: {problem}")
 
 
 class _Service:
