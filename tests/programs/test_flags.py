@@ -75,6 +75,7 @@ def test_flags_that_matter(line, expected):
         ("-mwavefrontsize64", "32 threads"),
         ("--frobnicate", "'--frobnicate' is not known"),
         ("-lineinf0 -o", "'-o' needs a value"),
+        ("-O9x", "'-O9x' is not known"),
         ("-rdc=maybe", "true or false"),
         ("-x fortran", "not 'fortran'"),
         ("""-Xcompiler '"-g'""", "no closing quotation"),

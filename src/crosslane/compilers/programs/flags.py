@@ -11,10 +11,10 @@ import re
 import shlex
 from collections import deque
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 from crosslane.compilers.programs.job import Goal, Input, Job
+from crosslane.compilers.request import read_source
 from crosslane.errors import Error
 from crosslane.toolchain.system import FOLDER_VARIABLES
 
@@ -43,7 +43,7 @@ _FOR_PLAIN_SOURCES = re.compile(
     r"|aggressive-loop-optimizations|cx-.*|concepts.*|new-inheriting-ctors|aligned-new=.*)"
 )
 _FOR_BOTH_STAGES = re.compile(r"-f(no-)?sanitize.*|-pthread|-pg")
-_FOR_CODE = re.compile(r"-[fm].+|-O.*|-g.*")
+_FOR_CODE = re.compile(r"-[fm].+|-O(\d*|[sgz])|-g.*")
 _FOR_LINKING = re.compile(r"-Wl,.*|-s|-rdynamic|-(no-)?pie|-(static|shared)-lib.+|-fuse-ld=.*|-no\w*(lib|file)s?")
 
 
@@ -94,7 +94,7 @@ class _Parser:
         self._option_files += 1
         if self._option_files > _MOST_OPTION_FILES:
             raise FlagError(f"{path}: more than {_MOST_OPTION_FILES} files of options; does one name itself?")
-        self._words.extendleft(reversed(_split(Path(path).read_text("utf-8-sig", "surrogateescape"), path)))
+        self._words.extendleft(reversed(_split(read_source(path), path)))
 
     def read_for_host(self, value: str) -> None:
         self.for_host = True
