@@ -10,7 +10,7 @@ from crosslane.frontends.source import Options, Source
 OUR_HEADERS = "".join(
     f"#include <{path.relative_to(prelude.HEADERS)}>\n"
     for path in sorted(prelude.HEADERS.rglob("*.h"))
-    if path.parent.name not in ("crosslane", "fallback")
+    if path.relative_to(prelude.HEADERS).parts[0] not in ("crosslane", "fallback")
 )
 
 PROGRAM = """

@@ -32,7 +32,7 @@ template <class _Group, class _Target, class _T, class _Operation>
 __XL_DEVICE void reduce_store_async(const _Group &__group, _Target &&__to, _T __value, _Operation __operation) {
     auto __sum = reduce(__group, __value, __operation);
     if (__group.thread_rank() != 0) return;
-    if constexpr (::std::is_pointer<typename ::std::decay<_Target>::type>::value) *__to = __sum;
+    if constexpr (::std::is_pointer<typename ::std::decay<_Target>::type>{}) *__to = __sum;
     else __to.store(__sum);
 }
 

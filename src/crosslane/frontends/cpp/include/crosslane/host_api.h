@@ -16,6 +16,12 @@ extern "C++" {  // C headers that include us are often wrapped in `extern "C"`
 #include "vectors.h"
 #endif
 
+// Some fields have these names, and so may a program's macros. host/end.h gives them back.
+#pragma push_macro("value")
+#pragma push_macro("result")
+#undef value
+#undef result
+
 #define __XL_CALL(name) __XL_API(Error_t) __XL_API(name)
 #define __XL_STREAM __XL_API(Stream_t)
 #define __XL_EVENT __XL_API(Event_t)

@@ -52,7 +52,7 @@ struct __align__(2) __XL_H {
     __XL_H() = default;
     constexpr __XL_H(__XL_H_RAW __raw) : __x(__builtin_bit_cast(__XL_NATIVE, __raw.x)) {}
     __XL_CONVERSION constexpr __XL_H(float __number) : __x(__XL_NATIVE(__number)) {}
-    template <class _T, typename std::enable_if<std::is_arithmetic<_T>::value, int>::type = 0>
+    template <class _T, typename std::enable_if<std::is_arithmetic<_T>{}, int>::type = 0>
     __XL_CONVERSION constexpr __XL_H(_T __number) : __x(__XL_NATIVE(__number)) {}
 
     __XL_CONVERSION constexpr operator float() const { return float(__x); }

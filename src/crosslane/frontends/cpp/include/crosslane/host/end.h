@@ -7,3 +7,6 @@
 #undef __XL_HIP_ERROR
 #undef __XL_MORE_ATTRIBUTES
 #undef __XL_MORE_PROPERTIES
+
+#pragma pop_macro("value")
+#pragma pop_macro("result")
