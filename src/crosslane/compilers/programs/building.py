@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
-from crosslane.compilers.programs import linking
+from crosslane.compilers.programs import libraries, linking
 from crosslane.compilers.programs.flags import FlagError
 from crosslane.compilers.programs.job import Goal, Job
 from crosslane.compilers.programs.languages import language_of
@@ -28,9 +29,8 @@ def build(job: Job) -> list[File]:
     """Nothing is written here, so a job that fails leaves nothing behind."""
     _check(job)
     is_text = job.goal in (Goal.PREPROCESSED, Goal.DEPENDENCIES)
-    outputs = {
-        source.path: compile_source(source.path, language_of(source, job), job, is_text) for source in job.sources
-    }
+    with libraries.built_meanwhile() if job.goal in (Goal.EXECUTABLE, Goal.SHARED_LIBRARY) else nullcontext():
+        outputs = {one.path: compile_source(one.path, language_of(one, job), job, is_text) for one in job.sources}
     contents = [output.content for output in outputs.values()]
     if job.goal is Goal.DEPENDENCIES:
         rules = (_rule(job, _named_after(path, ".o", job), path, output) for path, output in outputs.items())

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from crosslane.toolchain import cache, zig
@@ -23,6 +26,14 @@ def static_library_file() -> Path:
     return cache.one_time_file(_key("static"), lambda: zig.archive({f"{part}.o": _object(part) for part in _PARTS}))
 
 
+@contextlib.contextmanager
+def built_meanwhile() -> Iterator[None]:
+    """For a first build, which would otherwise do one after the other. Linking meets any failure again."""
+    with ThreadPoolExecutor(1) as beside:
+        beside.submit(static_library_file)
+        yield
+
+
 def shared_library() -> bytes:
     return cache.one_time_bytes(_key("shared"), lambda: zig.link_shared(_object("host_api"), "-Bsymbolic"))
 
@@ -40,4 +51,6 @@ def _key(kind: str) -> str:
 def _object(part: str) -> bytes:
     python = "".join(f"\\{byte:03o}" for byte in os.fsencode(sys.executable))
     flags = [f'-DXL_PYTHON="{python}"', *(f"-I{_PACKAGE / folder}" for folder in _INCLUDES)]
+    # Optimising the host API would double the time of a first build, to save a launch less than a microsecond.
+    flags += ["-O0"] if part == "host_api" else []
     return zig.compile_c(sorted((_PACKAGE / "runtime" / part).glob("*.c")), os.uname().machine, *flags)

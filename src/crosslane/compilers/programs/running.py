@@ -56,10 +56,12 @@ def _object(source: Input, job: Job) -> bytes:
         if content := PROGRAMS.get(cache.key(source_key, included.key)):
             return content
 
+    from crosslane.compilers.programs import libraries
     from crosslane.compilers.programs.objects import compile_source
 
     start = time.time()
-    output = compile_source(source.path, language, job)
+    with libraries.built_meanwhile():
+        output = compile_source(source.path, language, job)
     included = includes.snapshot(request, includes.places_to_watch(request, output.dependencies))
     if not includes.changed_between([Path(source.path), *output.dependencies], start, time.time()):
         PROGRAMS.put(cache.key(source_key, included.key), output.content)
