@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from crosslane import runtime
+from crosslane.cli import serve
 from crosslane.compilers.programs import flags, running
 from crosslane.compilers.programs.job import Goal
 from crosslane.errors import Error
@@ -40,7 +41,9 @@ def run_words(words: Sequence[str]) -> None:
         raise Error(f"there is no file '{strays[0]}'; the program's own arguments follow --")
     os.environ["CROSSLANE_DEVICE"] = runtime.device(own.device).name
     name = os.path.splitext(job.sources[0].path if job.sources else job.objects[0])[0]
-    _become(running.executable(job), [os.path.join(".", name), *words[end + 1 :]])
+    executable = running.executable(job)
+    serve.leave_behind()
+    _become(executable, [os.path.join(".", name), *words[end + 1 :]])
 
 
 def _become(executable: bytes, arguments: list[str]) -> None:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 import socket
+import sys
 from collections.abc import Sequence
 from functools import partial
 
@@ -19,3 +22,27 @@ def run_words(words: Sequence[str]) -> None:
         raise Error("this command is for programs that `crosslane cc` built, which start it themselves") from None
     device = runtime.device()
     device.serve(channel, partial(DeviceCode, device=device))
+
+
+def leave_behind() -> None:
+    """Fork a service for the program that this process is about to become, as the program would start one."""
+    ours, theirs = socket.socketpair()
+    if between := os.fork():
+        with contextlib.suppress(ChildProcessError):  # if SIGCHLD is ignored
+            os.waitpid(between, 0)
+        theirs.close()
+        ours.set_inheritable(True)
+        os.environ["CROSSLANE_SERVICE"] = f"{os.getpid()}:{ours.detach()}"
+        return
+    try:
+        if not os.fork():
+            os.setsid()
+            ours.close()
+            os.dup2(theirs.fileno(), 0)
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            os.dup2(theirs.fileno(), 2)
+            run_words([])
+    except Error as error:
+        print(f"crosslane: error: {error}", file=sys.stderr)
+    finally:
+        os._exit(0)

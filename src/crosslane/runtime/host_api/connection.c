@@ -76,11 +76,21 @@ static const char *chosen_python(void) {
     return python && *python ? python : access(XL_PYTHON, X_OK) == 0 ? XL_PYTHON : "python3";
 }
 
+// `crosslane run` leaves a service behind for the very process that it becomes, which saves starting Python again.
+static int inherited_socket(void) {
+    const char *given = getenv("CROSSLANE_SERVICE");
+    int process, socket;
+    if (!given || sscanf(given, "%d:%d", &process, &socket) != 2 || process != getpid()) return -1;
+    unsetenv("CROSSLANE_SERVICE");
+    return past_standard_streams(socket);
+}
+
 static void start_service(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     int ends[2];
-    if (connection.socket >= 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) return;
     pthread_once(&once, watch_for_forks);
+    if (connection.socket < 0) connection.socket = inherited_socket();
+    if (connection.socket >= 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) return;
     int ours = past_standard_streams(ends[0]), theirs = past_standard_streams(ends[1]);
     if (spawn_service(chosen_python(), theirs))
         connection.socket = ours;
