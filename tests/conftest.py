@@ -20,6 +20,7 @@ settings.load_profile("crosslane")
 
 def pytest_configure(config: pytest.Config) -> None:
     os.environ["CROSSLANE_VERIFY"] = "1"
+    os.environ["CROSSLANE_DEVICE"] = "cpu"  # a test that means a GPU names it
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # builds start crosslane dozens of times
     # xdist workers inherit the controller's folder, so the one-time native parts are built once a run.
     if not hasattr(config, "workerinput"):

@@ -10,13 +10,13 @@ from crosslane import interpreter
 from crosslane.abi.encoding import encode
 from crosslane.abi.interface import Parameter, Relocation, Signature, Variable
 from crosslane.abi.layout import Field, Pointer, Scalar, Struct
+from crosslane.abi.printing import format_text
 from crosslane.core.types import F32, F64, I8, I16, I32, I64, PTR, Space, pointer, vector
 from crosslane.core.verifier import verify
 from crosslane.dialects import arith, flow, gpu, memory
 from crosslane.dialects.builder import Builder
 from crosslane.dialects.vector import Concatenate, Extract
 from crosslane.errors import LaunchError, Location
-from crosslane.interpreter.printing import format_text
 
 INT32 = Scalar("int32", 4)
 

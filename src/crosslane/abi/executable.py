@@ -38,9 +38,10 @@ class Cooperation(IntEnum):
 
 @dataclass(frozen=True)
 class Executable:
-    code: bytes  # for the CPU, a shared object
+    code: bytes  # a shared object for the CPU, PTX for NVIDIA, a code object for AMD
     entry: str
     variables: tuple[str, ...]  # symbols of the module's variables, in the order of the table that the code reads
     static_shared_bytes: int  # what the source declared, for checking against the device's limit
-    scratch_bytes: int  # per block; dynamic shared memory follows at this offset
+    scratch_bytes: int = 0  # on the CPU, per block; dynamic shared memory follows at this offset
     cooperation: int = Cooperation.INDEPENDENT
+    services: tuple[str, ...] = ()  # on a GPU, the `Service`s that it takes

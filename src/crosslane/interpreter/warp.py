@@ -9,11 +9,11 @@ from functools import cache, reduce
 from typing import Any
 
 from crosslane.abi.executable import WARP_SIZE, Dim3
+from crosslane.abi.printing import format_text
 from crosslane.core.ir import OPERATIONS, Operation, Value
 from crosslane.core.types import I32, Type, space_of
 from crosslane.dialects import arith, flow, gpu, memory, vector
 from crosslane.errors import LaunchError
-from crosslane.interpreter.printing import format_text
 from crosslane.interpreter.storage import Fault, Storage, read, write
 
 Lanes = list[int]  # the active ones, ascending
