@@ -27,7 +27,7 @@ class Service(StrEnum):
     GRID = "xl.grid"  # one for each stream: the barrier for the grid
 
 
-SERVICE_HEAD_BYTES = 1024
+SERVICE_HEAD_BYTES = 16 << 10
 SERVICE_BYTES = {Service.REPORT: 16 << 20, Service.HEAP: 256 << 20, Service.GRID: SERVICE_HEAD_BYTES}
 
 

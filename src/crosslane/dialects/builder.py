@@ -162,17 +162,17 @@ class Builder(BaseBuilder):
                 self.exit(branch, *values)
         return [branch.add_result(value.type) for value in values]
 
-    def loop(self, *initial: Value, types: Sequence[Type] = ()) -> flow.Loop:
+    def loop(self, *initial: Value, types: Sequence[Type] = (), unroll: int = 0) -> flow.Loop:
         """A loop with its arguments, and an empty body."""
-        loop = self.op(flow.Loop, *initial, types=types)
+        loop = self.op(flow.Loop, *initial, types=types, unroll=unroll)
         for value in initial:
             loop.body.add_argument(value.type)
         return loop
 
     @contextmanager
-    def counting(self, end: Value, step: int = 1) -> Iterator[Value]:
+    def counting(self, end: Value, step: int = 1, unroll: int = 0) -> Iterator[Value]:
         """Build the body of a loop that counts from 0 while below `end`, unsigned."""
-        loop = self.loop(self.like(end, 0))
+        loop = self.loop(self.like(end, 0), unroll=unroll)
         (index,) = loop.body.arguments
         with self.inside(loop.body):
             with self.when(self.compare("uge", index, end)):

@@ -131,6 +131,10 @@ class Trap(Operation, name="gpu.trap", typing="i32... ->"):
     writes = True
     message = Attribute(str)
 
+    @property
+    def located_message(self) -> str:
+        return f"{self.location}: " * bool(self.location.file) + self.message
+
 
 class EachThread(Construct, name="gpu.each_thread", typing="->"):
     """Runs its body once for each thread of the block, in any order, and waits for them all.

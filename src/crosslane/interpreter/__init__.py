@@ -7,7 +7,7 @@
 Invariants
 - Arithmetic is each operation's own `evaluate`; nothing here restates it.
 - A warp runs in lockstep. Its lanes part at a branch and run together again where the construct ends.
-- Blocks run in order, each to its end or to the next barrier for the grid.
+- Blocks run in order, each to its end, to the next barrier for the grid, or until it gives way.
 - The warps of a block take turns: at barriers, and at each turn of a loop that polls memory.
   A lane that spins on another lane of its own warp therefore spins for ever.
 - Every access is checked against its allocation's bounds, its pointer's address space and its stated alignment.

@@ -19,6 +19,7 @@ from crosslane.interpreter.warp import Column, Lanes, Warp
 Steps = Generator[int, int | None, None]
 POLLING = -1  # yielded instead to let other warps run, since this one may be waiting for them
 AT_GRID_BARRIER = -2
+GIVING_WAY = -3  # to other blocks
 
 
 class _Arrivals:
@@ -73,6 +74,8 @@ class Frame:
                 values.update(zip(op.results, callee.results, strict=True))
             elif isinstance(op, gpu.GridBarrier):
                 yield AT_GRID_BARRIER
+            elif isinstance(op, gpu.GiveWay):
+                yield GIVING_WAY
             elif isinstance(op, gpu.BlockBarrier):
                 total = yield sum(column[lane] for column in operands for lane in lanes)
                 values.update((result, dict.fromkeys(lanes, total)) for result in op.results)

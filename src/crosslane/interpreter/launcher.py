@@ -14,7 +14,7 @@ from crosslane.core.types import I64, Space
 from crosslane.dialects import flow, memory
 from crosslane.errors import LaunchError
 from crosslane.interpreter.arguments import Binder, number_from
-from crosslane.interpreter.control import AT_GRID_BARRIER, POLLING, Frame, Steps
+from crosslane.interpreter.control import AT_GRID_BARRIER, GIVING_WAY, POLLING, Frame, Steps
 from crosslane.interpreter.storage import Storage, write
 from crosslane.interpreter.warp import Block, Warp
 
@@ -135,8 +135,10 @@ def _take_turns(warps: list[Steps]) -> Iterator[None]:
                 votes = warp.send(message)
             except StopIteration:
                 continue
-            if votes == POLLING:
+            if votes in (POLLING, GIVING_WAY):
                 ready.append((warp, None))
+                if votes == GIVING_WAY:
+                    yield
             else:
                 waiting.add(warp)
                 is_for_grid |= votes == AT_GRID_BARRIER

@@ -92,7 +92,7 @@ class Warp:
                 return block.storage.allocate_on_heap(bits[0])
             case memory.Free():
                 return block.storage.free(bits[0])
-            case memory.Fence() | memory.Prefetch() | gpu.GiveWay():
+            case memory.Fence() | memory.Prefetch():
                 return None
             case vector.Extract():
                 return _as_lanes(bits[0])[bits[1]]

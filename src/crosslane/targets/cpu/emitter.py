@@ -198,7 +198,7 @@ class CpuEmitter(Emitter):
 
     @emits(gpu.Trap)
     def trap(self, op: gpu.Trap) -> None:
-        message = (f"{op.location}: " * bool(op.location.file) + op.message).encode("utf-8", "surrogateescape")
+        message = op.located_message.encode("utf-8", "surrogateescape")
         place = self.array("i32", [self.typed(operand) for operand in op.operands])
         function, text = self.context("ptr", Context.FAIL), self.data(message, len(message) + 1)
         self.add_void(f"call void {function}(ptr %context, ptr {text}, ptr {place}) cold")
