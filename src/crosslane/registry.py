@@ -121,7 +121,14 @@ passes = Registry(
 )
 
 # A function from (module, kernel symbol, LaunchShape, machine) to Executable.
-targets = Registry("target", "crosslane.targets", {"cpu": "crosslane.targets.cpu:compile_kernel"})
+targets = Registry(
+    "target",
+    "crosslane.targets",
+    {
+        "cpu": "crosslane.targets.cpu:compile_kernel",
+        "ptx": "crosslane.targets.ptx:compile_kernel",
+    },
+)
 
 # A function that returns the devices of one kind, or raises DeviceError to say why there are none.
 devices = Registry("kind of device", "crosslane.devices", {"cpu": "crosslane.runtime.cpu:find_devices"})

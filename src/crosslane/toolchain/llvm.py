@@ -17,39 +17,71 @@ class Processor:
     name: str
     features: str = ""
 
+    @property
+    def is_gpu(self) -> bool:
+        return self.triple.startswith(("nvptx", "amdgcn"))
+
 
 def host_processor() -> Processor:
     return Processor(llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
 
 
 @cache
+def _use_short_pointers() -> None:
+    """Addresses of shared memory have 32 bits, as in the hardware. No other back end reads this option."""
+    llvm.set_option("crosslane", "-nvptx-short-ptr")
+
+
+@cache
 def _target_machine(processor: Processor) -> llvm.TargetMachine:
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
+    if processor.triple.startswith("nvptx"):
+        _use_short_pointers()
     target = llvm.Target.from_triple(processor.triple)
     return target.create_target_machine(processor.name, processor.features, opt=2, reloc="pic", codemodel="small")
 
 
-def _prepared(text: str, machine: llvm.TargetMachine) -> llvm.ModuleRef:
-    """The IR arrives optimised, and LLVM's own pipeline would undo the form of its masks and gathers."""
-    module = llvm.parse_assembly(text, llvm.create_context())
+def _prepared(text: str, processor: Processor) -> llvm.ModuleRef:
+    machine = _target_machine(processor)
+    # The parser needs the layout first: it decides the address space of an `alloca`, and default alignments.
+    head = f'target datalayout = "{machine.target_data}"\n' * processor.is_gpu
+    module = llvm.parse_assembly(head + text, llvm.create_context())
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
+    (_optimise if processor.is_gpu else _tidy)(module, machine)
+    return module
+
+
+def _tidy(module: llvm.ModuleRef, machine: llvm.TargetMachine) -> None:
+    """Vector code arrives optimised, and LLVM's own pipeline would undo the form of its masks and gathers."""
     passes = llvm.create_new_module_pass_manager()
     passes.add_simplify_cfg_pass()
     passes.add_loop_rotate_pass()
     passes.add_simplify_cfg_pass()
     passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
-    return module
+
+
+def _optimise(module: llvm.ModuleRef, machine: llvm.TargetMachine) -> None:
+    """Code for one thread is what LLVM's pipeline and its GPU back ends are tuned for."""
+    options = llvm.create_pipeline_tuning_options(speed_level=3)
+    options.loop_vectorization = options.loop_interleaving = False
+    options.slp_vectorization = True  # it finds the pairs of halves
+    builder = llvm.create_pass_builder(machine, options)
+    builder.getModulePassManager().run(module, builder)
 
 
 def object_code(text: str, processor: Processor) -> bytes:
     with _lock:
-        machine = _target_machine(processor)
-        return machine.emit_object(_prepared(text, machine))  # type: ignore[no-any-return]
+        return _target_machine(processor).emit_object(_prepared(text, processor))  # type: ignore[no-any-return]
 
 
 def assembly(text: str, processor: Processor) -> str:
     with _lock:
-        machine = _target_machine(processor)
-        return machine.emit_assembly(_prepared(text, machine))  # type: ignore[no-any-return]
+        return _target_machine(processor).emit_assembly(_prepared(text, processor))  # type: ignore[no-any-return]
+
+
+def optimised(text: str, processor: Processor) -> str:
+    """The LLVM IR that code is generated from."""
+    with _lock:
+        return str(_prepared(text, processor))

@@ -5,6 +5,8 @@ Conversion between `f16` and `f32` stays, as machines have it.
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from crosslane.core.ir import Operation, Value
 from crosslane.core.passes import function_pass
 from crosslane.core.types import BF16, F16, F32, F64, I16, I32, FloatType, Type
@@ -15,9 +17,9 @@ NARROW = (F16, BF16)
 
 
 @function_pass
-def expand_narrow_floats(function: flow.Function) -> None:
+def expand_narrow_floats(function: flow.Function, is_native: Callable[[Operation], bool] = lambda op: False) -> None:
     for op in function.walk(arith.Computation):
-        if is_narrow_arithmetic(op):
+        if is_narrow_arithmetic(op) and not is_native(op):
             op.replace_with(_expand(Builder.before(op), op))
 
 

@@ -11,10 +11,10 @@ from crosslane.dialects import flow, gpu, memory
 from crosslane.dialects.builder import Builder
 
 
-def extract_kernel(module: Module, symbol: str) -> Module:
-    """A copy of the kernel and of all that it refers to."""
-    extract = Module.empty()
-    for op in reachable(module, [module.symbols()[symbol]]):
+def extract_kernel(module: Module, *symbols: str) -> Module:
+    """A copy of the kernel, or of several symbols, and of all that they refer to."""
+    extract, known = Module.empty(), module.symbols()
+    for op in reachable(module, [known[symbol] for symbol in reversed(symbols)]):
         extract.body.insert(op.clone({}))
     return extract
 

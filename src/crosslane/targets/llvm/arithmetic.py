@@ -8,7 +8,7 @@ from typing import Any
 from crosslane.core.ir import Operation
 from crosslane.core.types import BOOL, F16, PointerType
 from crosslane.dialects import arith, flow
-from crosslane.targets.llvm.spelling import shaped, suffix
+from crosslane.targets.llvm.spelling import shaped
 from crosslane.targets.llvm.text import FunctionText
 
 _INSTRUCTIONS = (
@@ -29,13 +29,13 @@ _ROUNDINGS = {"even": "roundeven", "down": "floor", "up": "ceil", "zero": "trunc
 
 
 def _instruction(out: FunctionText, op: Operation) -> str:
-    flags = " contract" if op.attributes.get("contract") else " nsw" if _steps_a_counter(op) else ""
+    flags = " contract" if op.attributes.get("contract") else " nsw" if steps_a_counter(op) else ""
     name = out.add(f"{op.name[6:]}{flags} {out.typed(op.operands[0])}, {out.names[op.operands[1]]}")
     may_be_poison = isinstance(op, arith.Shift) and op.operands[1].constant is None
     return out.add(f"freeze {out.type(op.result.type)} {name}") if may_be_poison else name
 
 
-def _steps_a_counter(op: Operation) -> bool:
+def steps_a_counter(op: Operation) -> bool:
     """The one promise that is passed on: it lets LLVM strength-reduce addresses, and is never speculated."""
     if not op.attributes.get("nsw") or op.operands[0].op or op.operands[1].constant is None:
         return False
@@ -45,7 +45,9 @@ def _steps_a_counter(op: Operation) -> bool:
 def _intrinsic(out: FunctionText, op: Operation) -> str:
     name = _ROUNDINGS[op.toward] if isinstance(op, arith.Round) else _INTRINSICS[type(op)]
     arguments = [out.typed(operand) for operand in op.operands] + ["i1 false"] * (name in ("ctlz", "cttz"))
-    return out.call(out.type(op.result.type), f"llvm.{name}.{suffix(op.result.type)}", *arguments)
+    result = op.result.type
+    overload = f"v{result.lanes}" * (result.lanes > 1) + result.element.text
+    return out.call(out.type(result), f"llvm.{name}.{overload}", *arguments)
 
 
 def _compare(out: FunctionText, op: arith.ICompare | arith.FCompare) -> str:

@@ -34,9 +34,9 @@ class Emitter(FunctionText):
         methods = [method for base in reversed(cls.__mro__) for method in vars(base).values()]
         cls.handlers = cls.handlers | {kind: method for method in methods for kind in getattr(method, "emitted", ())}
 
-    def __init__(self, mask_element: str = "i1") -> None:
+    def __init__(self, mask_element: str = "i1", line_table: LineTable | None = None) -> None:
         super().__init__(mask_element)
-        self.line_table = LineTable()
+        self.line_table = line_table or LineTable()
         self.location: Location | None = None
         self.labels: dict[tuple[type[Operation], Operation], str] = {}
         self.edges: dict[str, list[tuple[str, list[str]]]] = defaultdict(list)
@@ -63,9 +63,9 @@ class Emitter(FunctionText):
             self.labels[kind, target] = self.fresh("turn" if kind is flow.Continue else "end")
         return self.labels[kind, target]
 
-    def branch(self, label: str, values: list[Value]) -> None:
+    def branch(self, label: str, values: list[Value], metadata: str = "") -> None:
         self.edges[label].append((self.block, [self.names[value] for value in values]))
-        self.add_void(f"br label %{label}")
+        self.add_void(f"br label %{label}{metadata}")
 
     def phis(self, label: str, values: list[Value]) -> list[str]:
         lines = []

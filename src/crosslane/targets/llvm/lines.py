@@ -42,3 +42,10 @@ class LineTable:
             "!llvm.dbg.cu = !{!2}",
             *(f"!{n} = {node}" for n, node in enumerate(self._nodes)),
         ]
+
+
+class NoLineTable(LineTable):
+    """For code in which nothing looks up a line."""
+
+    def at(self, location: Location) -> str:
+        return ""

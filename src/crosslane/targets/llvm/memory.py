@@ -1,4 +1,4 @@
-"""The `memory` dialect, in one flat address space. Globals are the target's own business."""
+"""The `memory` dialect. Globals are the target's own business, and so are casts where it has several address spaces."""
 
 from __future__ import annotations
 
@@ -30,13 +30,13 @@ def _offset(out: FunctionText, op: memory.Offset) -> str:
     return out.add(f"getelementptr i8, {address}, i64 {op.constant}") if op.constant or not name else name
 
 
-def _ordering(op: memory.Ordered) -> str:
-    return "monotonic" if op.ordering == "relaxed" else op.ordering
+def _ordering(out: FunctionText, op: memory.Ordered) -> str:
+    return out.sync_scope(op.scope) + ("monotonic" if op.ordering == "relaxed" else op.ordering)
 
 
 def _access(out: FunctionText, op: memory.Access) -> str | None:
     if isinstance(op, memory.AtomicAccess):
-        kind, ending = "atomic ", f" {_ordering(op).replace('acq_rel', 'seq_cst')}, align {op.accessed.size}"
+        kind, ending = "atomic ", f" {_ordering(out, op).replace('acq_rel', 'seq_cst')}, align {op.accessed.size}"
     else:
         kind, ending = "volatile " * op.attributes.get("volatile", False), f", align {op.alignment}"
     if op.results:
@@ -47,18 +47,18 @@ def _access(out: FunctionText, op: memory.Access) -> str | None:
 
 def _atomic(out: FunctionText, op: memory.Atomic) -> str:
     operands = ", ".join(map(out.typed, op.operands))
-    return out.add(f"atomicrmw {_ATOMIC_NAMES.get(op.kind, op.kind)} {operands} {_ordering(op)}")
+    return out.add(f"atomicrmw {_ATOMIC_NAMES.get(op.kind, op.kind)} {operands} {_ordering(out, op)}")
 
 
 def _compare_exchange(out: FunctionText, op: memory.CompareExchange) -> str:
-    on_failure = {"release": "monotonic", "acq_rel": "acquire"}.get(op.ordering, _ordering(op))
-    pair = out.add(f"cmpxchg {', '.join(map(out.typed, op.operands))} {_ordering(op)} {on_failure}")
+    on_failure = {"relaxed": "monotonic", "release": "monotonic", "acq_rel": "acquire"}.get(op.ordering, op.ordering)
+    pair = out.add(f"cmpxchg {', '.join(map(out.typed, op.operands))} {_ordering(out, op)} {on_failure}")
     return out.add(f"extractvalue {{{out.type(op.accessed)}, i1}} {pair}, 0")
 
 
 def _fence(out: FunctionText, op: memory.Fence) -> None:
     if op.ordering != "relaxed":
-        out.add_void(f"fence {op.ordering}")
+        out.add_void(f"fence {_ordering(out, op)}")
 
 
 def _prefetch(out: FunctionText, op: Operation) -> None:

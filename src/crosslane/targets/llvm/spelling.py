@@ -23,6 +23,13 @@ def suffix(type: Type) -> str:
     return f"v{type.lanes}{element}" if type.lanes > 1 else element
 
 
+def leading_type(typed: str) -> str:
+    """Of a value with its type."""
+    if typed[0] == "<":
+        return typed[: typed.index(">") + 1]
+    return typed[: typed.index(")") + 1] if typed.startswith("ptr addrspace(") else typed.partition(" ")[0]
+
+
 def lane_list(lanes: Iterable[int]) -> str:
     items = [f"i32 {max(lane, 0)}" if lane >= 0 else "i32 poison" for lane in lanes]
     return f"<{len(items)} x i32> <{', '.join(items)}>"

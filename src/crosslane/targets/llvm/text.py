@@ -6,7 +6,7 @@ import struct
 
 from crosslane.core.ir import Value
 from crosslane.core.types import BOOL, F32, F64, PointerType, Type
-from crosslane.targets.llvm.spelling import shaped
+from crosslane.targets.llvm.spelling import leading_type, shaped
 
 
 class FunctionText:
@@ -53,7 +53,7 @@ class FunctionText:
 
     def call(self, result: str, name: str, *arguments: str) -> str:
         """Each argument is a type and a value."""
-        types = ", ".join(a[: a.index(">") + 1] if a[0] == "<" else a.partition(" ")[0] for a in arguments)
+        types = ", ".join(map(leading_type, arguments))
         self.declarations[f"declare {result} @{name}({types})"] = None
         instruction = f"call {result} @{name}({', '.join(arguments)})"
         if result == "void":
@@ -72,6 +72,10 @@ class FunctionText:
                 text = "float" if element is F32 else "double" if element is F64 else f"i{type.width}"
             self._types[type] = shaped(type, text)
         return self._types[type]
+
+    def sync_scope(self, scope: str) -> str:
+        """What stands before the ordering of an atomic operation among the threads of `scope`."""
+        return ""
 
     def element(self, type: Type) -> str:
         return self.mask_element if type.element is BOOL and type.lanes > 1 else self.type(type.element)

@@ -1,0 +1,16 @@
+"""What the targets for NVIDIA and AMD share: the pipeline, the emitter and the checks of a kernel's size.
+
+A vendor's target gives `lower` its own passes, subclasses `GpuEmitter`, and hands the text to LLVM.
+
+Invariants
+- Code is for one thread, with every call inlined, and is called as `abi.gpu` says.
+- The final IR runs in the interpreter. Address spaces and hidden parameters are the emitter's business alone.
+- A pointer in memory, or as a number, is always generic.
+- LLVM sees only verified IR. What a machine lacks is a `CompileError` before that.
+"""
+
+from crosslane.targets.gpu.emitter import GpuEmitter
+from crosslane.targets.gpu.limits import Limits
+from crosslane.targets.gpu.pipeline import Vendor, lower
+
+__all__ = ["GpuEmitter", "Limits", "Vendor", "lower"]

@@ -1,0 +1,83 @@
+"""The passes that take kernels from the top level to what a `GpuEmitter` accepts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from crosslane.abi.encoding import decode
+from crosslane.abi.executable import LaunchShape
+from crosslane.core.ir import Module, Operation
+from crosslane.core.limits import deep_recursion
+from crosslane.core.passes import Pass, PassManager, internal_error
+from crosslane.core.verifier import InvalidIR, verify_bottom
+from crosslane.dialects import memory
+from crosslane.targets.gpu.limits import Limits, check_limits
+from crosslane.transforms.expand_copies import expand_copies
+from crosslane.transforms.expand_math import expand_math
+from crosslane.transforms.expand_narrow_floats import expand_narrow_floats
+from crosslane.transforms.expand_wide_integers import expand_wide_integers
+from crosslane.transforms.gpu_services import LOWER_SERVICES
+from crosslane.transforms.inline import inline
+from crosslane.transforms.lower_recursion import lower_recursion
+from crosslane.transforms.lower_switches import lower_switches
+from crosslane.transforms.pipelines import AFTER_INLINING
+from crosslane.transforms.remove_dead_code import remove_dead_code, remove_dead_symbols
+from crosslane.transforms.simplify import simplify
+from crosslane.transforms.specialise import extract_kernel, specialise
+
+
+@dataclass(frozen=True)
+class Vendor:
+    """What one machine adds to the pipeline, in the order in which it is used."""
+
+    accepts: Callable[[Operation], bool]  # the emitter's
+    limits: Limits
+    services: Sequence[Pass] = tuple(LOWER_SERVICES)
+    warps: Sequence[Pass] = ()
+    instructions: Sequence[Pass] = ()  # they choose the machine's own instructions, before math is expanded
+    is_native: Callable[[Operation], bool] = lambda op: False  # of arithmetic on half and bfloat16
+    legalise: Sequence[Pass] = ()
+
+
+def passes_for(shape: LaunchShape | None, vendor: Vendor) -> list[Pass]:
+    return [
+        lower_recursion,
+        inline,
+        *([partial(specialise, shape=shape)] if shape else []),
+        lower_switches,
+        *AFTER_INLINING,
+        *vendor.services,
+        *vendor.warps,
+        expand_copies,
+        *vendor.instructions,
+        expand_math,
+        expand_wide_integers,
+        partial(expand_narrow_floats, is_native=vendor.is_native),
+        *vendor.legalise,
+        simplify,
+        remove_dead_code,
+        remove_dead_symbols,
+    ]
+
+
+def lower(
+    module: Module, symbols: Sequence[str], shape: LaunchShape | None, vendor: Vendor, standalone: bool = False
+) -> Module:
+    """The final IR of those kernels. Standalone code keeps every variable of the module."""
+    with deep_recursion():
+        lowered = extract_kernel(module, *symbols, *(_variables(module) if standalone else ()))
+        PassManager().run(lowered, passes_for(shape, vendor), original=lambda: module)
+        check_limits(lowered, vendor.limits, standalone)
+        try:
+            verify_bottom(lowered, vendor.accepts)
+        except InvalidIR as failure:
+            raise internal_error("verify-bottom", failure, module) from failure
+    return lowered
+
+
+def _variables(module: Module) -> list[str]:
+    """With the globals that their initial values point to."""
+    owned = [op for op in module.body if isinstance(op, memory.Global) and op.variable]
+    return [op.symbol for op in owned] + [to.symbol for op in owned for to in decode(op.variable).relocations]

@@ -1,0 +1,146 @@
+"""Types and arithmetic as a GPU's back end wants them: real halves, address spaces, and hints for addressing."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from crosslane.analysis.ranges import Ranges
+from crosslane.core.ir import Operation, Value
+from crosslane.core.types import BF16, F16, PTR, PointerType, Space, Type, pointer
+from crosslane.dialects import arith, flow, memory
+from crosslane.targets.llvm import Emitter, emits
+from crosslane.targets.llvm.arithmetic import steps_a_counter
+from crosslane.targets.llvm.lines import NoLineTable
+from crosslane.targets.llvm.spelling import shaped
+
+_NARROW = {F16: ("half", "0xH"), BF16: ("bfloat", "0xR")}  # the type, and the prefix of a constant
+_PASSES_INDEX = arith.Wrapping | arith.SignExtend | arith.ZeroExtend
+
+
+class ValueEmitter(Emitter):
+    ADDRESS_SPACES: ClassVar[dict[Space, int]]
+
+    def __init__(self) -> None:
+        super().__init__(line_table=NoLineTable())
+        self.ranges = Ranges()
+        self.indices: set[Value] = set()
+
+    def function(self, function: flow.Function, returned: list[Value]) -> str:
+        self.indices = _indices(function)
+        return super().function(function, returned)
+
+    def type(self, type: Type) -> str:
+        if isinstance(type.element, PointerType):
+            return shaped(type, self.pointer_type(self.ADDRESS_SPACES[type.element.space]))
+        return shaped(type, _NARROW[type.element][0]) if type.element in _NARROW else super().type(type)
+
+    @staticmethod
+    def pointer_type(address_space: int) -> str:
+        return f"ptr addrspace({address_space})" if address_space else "ptr"
+
+    def constant(self, type: Type, bits: int) -> str:
+        if isinstance(type, PointerType):
+            generic = f"inttoptr (i64 {bits} to ptr)" if bits else "null"
+            return generic if self.type(type) == "ptr" else f"addrspacecast (ptr {generic} to {self.type(type)})"
+        if type.element in _NARROW and bits:
+            text = f"{_NARROW[type.element][1]}{bits:04X}"
+            return f"splat ({self.element(type)} {text})" if type.lanes > 1 else text
+        return super().constant(type, bits)
+
+    # Pointers.
+
+    def moved(self, name: str, source: str, target: str) -> str:
+        """A pointer of one LLVM type as another."""
+        if source == target:
+            return name
+        if "ptr" not in (source, target):
+            name, source = self.moved(name, source, "ptr"), "ptr"
+        return self.add(f"addrspacecast {source} {name} to {target}")
+
+    def generic(self, value: Value) -> str:
+        return self.moved(self.names[value], self.type(value.type), "ptr")
+
+    def in_space(self, value: Value, space: Space) -> str:
+        """With its type."""
+        target = self.type(pointer(space))
+        name = self.names[value] if self.type(value.type) == target else self.moved(self.generic(value), "ptr", target)
+        return f"{target} {name}"
+
+    @emits(memory.Cast)
+    def cast(self, op: memory.Cast) -> str:
+        source, target = op.operands[0], self.type(op.result.type)
+        return (
+            self.names[source] if self.type(source.type) == target else self.moved(self.generic(source), "ptr", target)
+        )
+
+    @emits(arith.Bitcast)
+    def bitcast(self, op: arith.Bitcast) -> str:
+        value, type = op.operands[0], op.result.type
+        if isinstance(value.type, PointerType):
+            bits = "i64 " + self.add(f"ptrtoint ptr {self.generic(value)} to i64")
+        else:
+            bits = self.typed(value)
+        if not isinstance(type, PointerType):
+            return self.add(f"bitcast {bits} to {self.type(type)}")
+        address = self.add(f"inttoptr i64 {self.add(f'bitcast {bits} to i64')} to ptr")
+        return self.moved(address, self.type(PTR), self.type(type))
+
+    # Arithmetic.
+
+    @emits(arith.Add, arith.Sub, arith.Mul)
+    def wrapping(self, op: arith.Wrapping) -> str:
+        """Only counters and indices keep `nsw`. Other sums that overflow, such as hashes, still wrap."""
+        flag = " nsw" * (op.nsw and (op.result in self.indices or steps_a_counter(op)))
+        return self.add(f"{op.name[6:]}{flag} {self.typed(op.operands[0])}, {self.names[op.operands[1]]}")
+
+    @emits(arith.SDiv, arith.UDiv, arith.SRem, arith.URem)
+    def divide(self, op: arith.Division) -> str:
+        """From a division LLVM would conclude that the divisor is not zero, though it may have been speculated."""
+        (top, bottom), type = op.operands, self.type(op.result.type)
+        divisor, (low, high) = self.names[bottom], self.ranges[bottom]
+        if low <= 0 <= high:
+            is_zero = self.add(f"icmp eq {type} {divisor}, zeroinitializer")
+            one = self.constant(bottom.type, 1)
+            divisor = self.add(f"select {shaped(bottom.type, 'i1')} {is_zero}, {type} {one}, {type} {divisor}")
+        name = self.add(f"{op.name[6:]} {self.typed(top)}, {divisor}")
+        return self.add(f"freeze {type} {name}") if op.signed and low <= -1 <= high else name
+
+    @emits(arith.Shl, arith.LShr, arith.AShr)
+    def shift(self, op: arith.Shift) -> str | None:
+        if op.in_range:
+            return Emitter.handlers[type(op)](self, op)
+        (value, amount), text = op.operands, self.type(op.result.type)
+        last = self.constant(value.type, value.type.width - 1)
+        condition = shaped(value.type, "i1") + " " + self.add(f"icmp ugt {self.typed(amount)}, {last}")
+        if isinstance(op, arith.AShr):
+            clamped = self.add(f"select {condition}, {text} {last}, {self.typed(amount)}")
+            return self.add(f"ashr {self.typed(value)}, {clamped}")
+        shifted = self.add(f"{op.name[6:]} {self.typed(value)}, {self.names[amount]}")
+        return self.add(f"select {condition}, {text} zeroinitializer, {text} {shifted}")
+
+    @emits(arith.FloatToInt)
+    def float_to_int(self, op: arith.FloatToInt) -> str | None:
+        if op.in_range:
+            return Emitter.handlers[arith.FloatToInt](self, op)
+        value, type = op.operands[0], op.result.type
+        name = f"llvm.{'fptosi' if op.signed else 'fptoui'}.sat.{type.text}.{value.type.text}"
+        return self.call(self.type(type), name, self.typed(value))
+
+    @emits(arith.FloatConvert)
+    def float_convert(self, op: Operation) -> str:
+        value, type = op.operands[0], op.result.type
+        source = self.typed(value)
+        if value.type.width == type.width:
+            source = f"{shaped(type, 'float')} " + self.add(f"fpext {source} to {shaped(type, 'float')}")
+        return self.add(f"{'fpext' if type.width > value.type.width else 'fptrunc'} {source} to {self.type(type)}")
+
+
+def _indices(function: flow.Function) -> set[Value]:
+    """The values that addresses are computed from."""
+    found: set[Value] = set()
+    for op in reversed(function.walk()):
+        if isinstance(op, memory.Offset):
+            found.update(op.operands[1:])
+        elif isinstance(op, _PASSES_INDEX) and op.result in found:
+            found.update(op.operands)
+    return found

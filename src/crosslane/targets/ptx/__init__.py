@@ -1,0 +1,48 @@
+"""The NVIDIA target: PTX text, which the driver compiles for its card.
+
+The code needs no libdevice, and asks for the oldest PTX version that has what it uses.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from crosslane.abi.executable import Executable, LaunchShape
+from crosslane.core.ir import Module
+from crosslane.core.passes import internal_error
+from crosslane.targets import gpu
+from crosslane.targets.ptx.emitter import PtxEmitter
+from crosslane.targets.ptx.machines import Machine, machine_named
+from crosslane.toolchain import llvm
+
+
+def compile_kernel(module: Module, symbol: str, shape: LaunchShape, machine: str | None = None) -> Executable:
+    """`machine` is named as `abi.nvidia` says; by default the oldest, whose code runs on all."""
+    emitter = PtxEmitter(lower(module, symbol, shape, machine), shape, machine_named(machine))
+    return emitter.executable(_generate(emitter, module))
+
+
+def compile_module(
+    module: Module, symbols: Sequence[str], shape: LaunchShape | None, machine: str | None = None
+) -> bytes:
+    """Those kernels and all variables, for any loader."""
+    target = machine_named(machine)
+    lowered = gpu.lower(module, symbols, shape, _vendor(target, shape, standalone=True), standalone=True)
+    return _generate(PtxEmitter(lowered, shape, target, standalone=True), module)
+
+
+def lower(module: Module, symbol: str, shape: LaunchShape | None, machine: str | None = None) -> Module:
+    """The IR that `compile_kernel` emits from."""
+    return gpu.lower(module, [symbol], shape, _vendor(machine_named(machine), shape, standalone=False))
+
+
+def _vendor(machine: Machine, shape: LaunchShape | None, standalone: bool) -> gpu.Vendor:
+    return gpu.Vendor(PtxEmitter.accepts, machine.limits)
+
+
+def _generate(emitter: PtxEmitter, source: Module) -> bytes:
+    text = emitter.text()
+    try:
+        return llvm.assembly(text, emitter.machine.processor(emitter.version)).encode()
+    except RuntimeError as failure:
+        raise internal_error("emit", failure, source) from failure

@@ -1,0 +1,106 @@
+"""Entry points for NVIDIA, and the `gpu` operations."""
+
+from __future__ import annotations
+
+import re
+from typing import ClassVar
+
+from crosslane.abi.executable import LaunchShape
+from crosslane.abi.interface import Signature
+from crosslane.core.ir import Module, Operation
+from crosslane.core.types import Space
+from crosslane.dialects import flow, gpu, memory
+from crosslane.errors import CompileError
+from crosslane.targets.gpu import GpuEmitter
+from crosslane.targets.gpu.limits import parameter_bytes
+from crosslane.targets.llvm import emits
+from crosslane.targets.ptx.machines import LARGE_PARAMETERS_VERSION, SMALL_PARAMETER_BYTES, Machine
+
+_REGISTERS = {gpu.ThreadId: "tid", gpu.BlockId: "ctaid", gpu.BlockSize: "ntid", gpu.GridSize: "nctaid"}
+_GLOBAL, _CONSTANT_BANK = 1, 4
+_CONSTANT_BANK_BYTES = 64 << 10
+_PARAMETER_ADDRESS_VERSION = 77
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*|_[A-Za-z0-9_]+")
+_RESERVED = ("WARP_SZ", "function_name", "inlined_at", "vprintf", "malloc", "free", "__assertfail")
+
+
+class PtxEmitter(GpuEmitter):
+    CALLING_CONVENTION = "ptx_kernel"
+    # Constant memory is a parameter, the constant bank or global memory. LLVM works out which, as it does for locals.
+    ADDRESS_SPACES: ClassVar = dict.fromkeys(Space, 0) | {Space.GLOBAL: _GLOBAL, Space.SHARED: 3}
+    SYNC_SCOPES: ClassVar = {"warp": "block", "block": "block", "device": "device", "system": ""}
+
+    def __init__(self, module: Module, shape: LaunchShape | None, machine: Machine, standalone: bool = False) -> None:
+        super().__init__(module, shape, standalone)
+        self.machine = machine
+        self.version = machine.oldest_version  # of PTX; it rises with what the code needs
+        constants = [op for op in self.globals.values() if op.space == Space.CONSTANT and op.variable]
+        self.has_constant_bank = sum(op.size + op.alignment - 1 for op in constants) <= _CONSTANT_BANK_BYTES
+
+    def require(self, op: Operation, what: str, version: int = 0, capability: int = 0) -> None:
+        if capability > self.machine.capability:
+            raise CompileError.at(op.location, f"{what} needs sm_{capability}, and this is for {self.machine.name}")
+        if version > self.machine.newest_version:
+            raise CompileError.at(op.location, f"{what} needs PTX {version / 10}, which needs a newer driver")
+        self.version = max(self.version, version)
+
+    def spelt(self, symbol: str) -> str:
+        if _NAME.fullmatch(symbol) and symbol not in _RESERVED:
+            return symbol
+        return "_$" + re.sub(r"[^A-Za-z0-9_]", lambda found: f"${ord(found[0]):x}$", symbol)
+
+    def home_of(self, op: memory.Global) -> int:
+        if op.space != Space.CONSTANT:
+            return super().home_of(op)
+        return _CONSTANT_BANK if op.variable and self.has_constant_bank else _GLOBAL
+
+    def by_value(self, name: str, size: int, alignment: int) -> str:
+        if self.machine.newest_version >= _PARAMETER_ADDRESS_VERSION:  # before it, LLVM may have to copy the struct
+            self.version = max(self.version, _PARAMETER_ADDRESS_VERSION)
+        return f'ptr byval([{size} x i8]) align {alignment} readonly "nvvm.grid_constant" {name}'
+
+    def kernel_attributes(self, kernel: flow.Function, signature: Signature) -> str:
+        if parameter_bytes(kernel, len(self.hidden)) > SMALL_PARAMETER_BYTES:
+            self.require(kernel, "a list of parameters this long", LARGE_PARAMETERS_VERSION)
+        if self.shape:
+            return f'"nvvm.reqntid"="{",".join(map(str, self.shape.block))}"'
+        return f'"nvvm.maxntid"="{signature.max_threads}"' if signature.max_threads else ""
+
+    def special_register(self, name: str, type: str = "i32") -> str:
+        return self.call(type, f"llvm.nvvm.read.ptx.sreg.{name}")
+
+    @emits(*_REGISTERS)
+    def coordinate(self, op: gpu.Coordinate) -> str:
+        name = f"llvm.nvvm.read.ptx.sreg.{_REGISTERS[type(op)]}.{'xyz'[op.axis]}"
+        self.declarations[f"declare i32 @{name}()"] = None
+        low, high = self.ranges[op.result]
+        return self.add(f"call range(i32 {low}, {high + 1}) i32 @{name}()")
+
+    @emits(gpu.ThreadIndex)
+    def thread_index(self, op: Operation) -> str:
+        index = self.special_register("tid.z")
+        for axis in "yx":
+            size = self.shape.block["xy".index(axis)] if self.shape else self.special_register(f"ntid.{axis}")
+            row = self.add(f"mul nuw nsw i32 {index}, {size}")
+            index = self.add(f"add nuw nsw i32 {row}, {self.special_register(f'tid.{axis}')}")
+        return index
+
+    @emits(gpu.DynamicSharedSize)
+    def dynamic_shared_size(self, op: Operation) -> str:
+        return self.add('call i32 asm "mov.u32 $0, %dynamic_smem_size;", "=r"() nounwind memory(none)')
+
+    @emits(gpu.Clock)
+    def clock(self, op: Operation) -> str:
+        return self.special_register("clock64", "i64")
+
+    @emits(gpu.GiveWay)
+    def give_way(self, op: Operation) -> None:
+        self.call("void", "llvm.nvvm.nanosleep", "i32 32")
+
+    @emits(gpu.Barrier)
+    def barrier(self, op: Operation) -> None:
+        self.call("void", "llvm.nvvm.barrier.cta.sync.aligned.all", "i32 0")
+
+    @emits(gpu.BarrierCount)
+    def barrier_count(self, op: Operation) -> str:
+        return self.call("i32", "llvm.nvvm.barrier.cta.red.popc.aligned.all", "i32 0", self.typed(op.operands[0]))
