@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from stand_ins import StandIn
 
 REFERENCE_BIN = Path(__file__).resolve().parents[1] / ".tools" / "reference" / "bin"
 
@@ -44,3 +45,10 @@ def reference_tool() -> Callable[..., Path]:
         pytest.skip(reason)
 
     return find
+
+
+@pytest.fixture
+def stand_in(reference_tool: Callable[..., Path], tmp_path: Path) -> Callable[[str], StandIn]:
+    """The stand-in driver of "cuda" or "hip"."""
+    reference_tool("g++")
+    return lambda vendor: StandIn(vendor, tmp_path)

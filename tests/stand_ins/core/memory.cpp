@@ -1,0 +1,106 @@
+// Allocations, copies and fills. A device address is mapped with no access, and is never used twice.
+#include <sys/mman.h>
+
+#include <cstring>
+#include <map>
+
+#include "core.h"
+
+namespace stand_in {
+namespace {
+
+constexpr uint64_t ALIGNMENT = 256;  // no more than is promised
+constexpr uint64_t GARBAGE_BYTES = 1 << 20;
+auto& allocations = *new std::map<Address, Allocation>;
+
+char* map(uint64_t size, int access) {
+    void* start = mmap(nullptr, size + ALIGNMENT, access, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    require(start != MAP_FAILED, OUT_OF_MEMORY, "the host has no room");
+    return static_cast<char*>(start) + ALIGNMENT;
+}
+
+uint64_t extent(const Rows& rows, uint64_t pitch) { return (rows.height - 1) * pitch + rows.width; }
+
+void copy_rows(char* to, const char* from, const Rows& rows) {
+    for (uint64_t y = 0; y < rows.height; y++) memmove(to + y * rows.to_pitch, from + y * rows.from_pitch, rows.width);
+}
+
+}  // namespace
+
+Allocation allocate(Kind kind, uint64_t size) {
+    require(size > 0, INVALID_VALUE, "an allocation of no bytes");
+    Card& owner = card(current_card());
+    require(size <= memory_bytes() - owner.used_bytes, OUT_OF_MEMORY, "the card is full");
+    char* host = map(size, PROT_READ | PROT_WRITE);
+    memset(host, 0xA5, std::min(size, GARBAGE_BYTES));
+    auto address = reinterpret_cast<Address>(kind == Kind::DEVICE ? map(size, PROT_NONE) : host);
+    if (kind == Kind::DEVICE) owner.used_bytes += size;
+    note("address", std::to_string(address));
+    return allocations[address] = {address, size, host, kind, current_card()};
+}
+
+void release(Address address, bool pinned) {
+    auto found = allocations.find(address);
+    require(found != allocations.end(), INVALID_VALUE, "not the start of an allocation");
+    Allocation& gone = found->second;
+    require((gone.kind == Kind::PINNED) == pinned, INVALID_VALUE, "another kind of memory");
+    if (gone.kind == Kind::DEVICE) card(gone.card).used_bytes -= gone.size;
+    mmap(gone.host - ALIGNMENT, gone.size + ALIGNMENT, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    allocations.erase(found);
+}
+
+const Allocation* find_allocation(Address address) {
+    auto after = allocations.upper_bound(address);
+    if (after == allocations.begin()) return nullptr;
+    const Allocation& before = (--after)->second;
+    return address - before.address < before.size ? &before : nullptr;
+}
+
+char* device_bytes(Address address, uint64_t size, int failure) {
+    const Allocation* found = find_allocation(address);
+    require(found && size <= found->address + found->size - address, failure, "not within one allocation");
+    return found->host + (address - found->address);
+}
+
+void copy(Address to, Address from, Rows rows, Handle stream, bool is_async) {
+    card_of_stream(stream);
+    if (!rows.width || !rows.height) return;
+    require(to && from, INVALID_VALUE, "a null pointer");
+    const Allocation *target = find_allocation(to), *source = find_allocation(from);
+    uint64_t to_size = extent(rows, rows.to_pitch), from_size = extent(rows, rows.from_pitch);
+    if (target) device_bytes(to, to_size);
+    if (source) device_bytes(from, from_size);
+    // Pageable memory is read before the call returns, but may reach the card later.
+    if (!source && (!is_async || !target)) synchronize_stream(stream);
+    auto staged = std::make_shared<std::string>(source ? "" : std::string(reinterpret_cast<char*>(from), from_size));
+    auto work = enqueue(stream, [=] {
+        copy_rows(target ? device_bytes(to, to_size, ILLEGAL_ADDRESS) : reinterpret_cast<char*>(to),
+                  source ? device_bytes(from, from_size, ILLEGAL_ADDRESS) : staged->data(), rows);
+    });
+    auto is_host = [](const Allocation* side) { return side && side->kind != Kind::DEVICE; };
+    if (!target || (!is_async && (is_host(target) || is_host(source)))) finish(work);
+}
+
+void fill(Address to, uint32_t value, uint32_t value_size, Rows rows, Handle stream) {
+    card_of_stream(stream);
+    if (!rows.width || !rows.height) return;
+    require(to % value_size == 0 && rows.to_pitch % value_size == 0, INVALID_VALUE, "misaligned");
+    device_bytes(to, extent(rows, rows.to_pitch));
+    enqueue(stream, [=] {
+        char* start = device_bytes(to, extent(rows, rows.to_pitch), ILLEGAL_ADDRESS);
+        for (uint64_t y = 0; y < rows.height; y++) {
+            char* row = start + y * rows.to_pitch;
+            if (value_size == 1) memset(row, value, rows.width);
+            else for (uint64_t x = 0; x < rows.width; x += value_size) memcpy(row + x, &value, value_size);
+        }
+    });
+}
+
+// Where a test finds device memory as it is now, or null if it is not all there.
+ENTRY stand_in_host_pointer(Address address, uint64_t size, char** host) {
+    const Allocation* found = find_allocation(address);
+    *host = found && size <= found->address + found->size - address ? device_bytes(address, size) : nullptr;
+    return SUCCESS;
+}
+
+}  // namespace stand_in
