@@ -94,6 +94,8 @@ class Ranges:
                 return self._binary(op, *self[op.operands[0]], *self[op.operands[1]])
             case gpu.ThreadId() | gpu.ThreadIndex():
                 return 0, (op.limit or _MAX_THREADS) - 1
+            case gpu.LaneId():
+                return 0, op.lanes - 1
             case gpu.LaneConstant():
                 numbers = op.lanes if type.width == 1 else [type.signed(bits) for bits in op.lanes]
                 return min(numbers), max(numbers)

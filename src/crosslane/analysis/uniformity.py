@@ -5,11 +5,13 @@ The group is the block when the root is a function, and the gang when it is a `g
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from crosslane.abi.executable import WARP_SIZE
 from crosslane.analysis.structure import containing, crossed
 from crosslane.core.ir import Operation, Region, Value
 from crosslane.core.types import Space, space_of
-from crosslane.dialects import flow, gpu, memory
+from crosslane.dialects import amd, flow, gpu, memory, nvidia
 
 
 class Uniformity:
@@ -31,6 +33,9 @@ class Uniformity:
             self._vary_overwritten_loads(root)
             if acquiring := containing(filter(_may_acquire, root.walk())):
                 self._vary_loads_in_turn(root.body, acquiring, False)
+        self._settle()
+
+    def _settle(self) -> None:
         while self._pending:
             value = self._pending.pop()
             for user in value.users:
@@ -39,10 +44,20 @@ class Uniformity:
     def is_uniform(self, value: Value) -> bool:
         return value not in self.varying
 
+    def jumps_of_some(self, construct: Operation) -> list[flow.Jump]:
+        """The jumps out of a construct that some of the threads in it may take while others do not."""
+        return [jump for jump in self._leaving.get(construct, ()) if self._parts_within(jump, construct)]
+
+    def _parts_within(self, jump: flow.Jump, construct: Operation) -> bool:
+        inner = takewhile(lambda ancestor: ancestor is not construct.owner, jump.ancestors())
+        return not self.parted.isdisjoint(inner)
+
     def _is_source(self, op: Operation) -> bool:
         if isinstance(op, gpu.ThreadId | gpu.ThreadIndex | gpu.LaneConstant | memory.Local | flow.Call | gpu.Print):
             return True
-        if isinstance(op, memory.Atomic | memory.CompareExchange | memory.Allocate | gpu.MatchAny):
+        if isinstance(op, memory.Atomic | memory.CompareExchange | memory.Allocate | gpu.MatchAny | gpu.LaneId):
+            return True
+        if isinstance(op, nvidia.Meeting | amd.WaveOperation):
             return True
         # A gang does these once for all its lanes, but each gang of a block at its own time.
         timed = isinstance(op, memory.AtomicLoad | gpu.Clock) or (isinstance(op, memory.Load) and op.volatile)
@@ -86,7 +101,7 @@ class Uniformity:
             self._vary(user.results if value is user.operands[0] else [])
         elif isinstance(user, gpu.Shuffle) and user.mode == "index" and user.operands[3].constant == WARP_SIZE:
             self._vary(user.results if value is user.operands[2] else [])
-        elif not isinstance(user, gpu.BarrierCount):
+        elif not isinstance(user, gpu.BlockBarrier):
             self._vary(user.results)
 
     def _part(self, first: Operation) -> None:

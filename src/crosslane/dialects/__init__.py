@@ -6,6 +6,6 @@ Invariants
 - GPU meaning is in types, attributes and effects, never in names.
 """
 
-from crosslane.dialects import arith, flow, gpu, math, memory, vector
+from crosslane.dialects import amd, arith, flow, gpu, math, memory, nvidia, vector
 
-__all__ = ["arith", "flow", "gpu", "math", "memory", "vector"]
+__all__ = ["amd", "arith", "flow", "gpu", "math", "memory", "nvidia", "vector"]

@@ -9,6 +9,8 @@ from __future__ import annotations
 from crosslane.core.ir import Attribute, Operation
 from crosslane.dialects.flow import Construct
 
+REDUCTIONS = ("add", "and", "or", "xor", "smin", "smax", "umin", "umax")
+
 
 class Coordinate(Operation, typing="-> i32"):
     """Its value is below `limit`, where that is known."""
@@ -37,6 +39,12 @@ class ThreadIndex(Operation, name="gpu.thread_index", typing="-> i32"):
     """The thread's number in its block, with x fastest. Its low five bits are its lane."""
 
     limit = Attribute(int, 0)
+
+
+class LaneId(Operation, name="gpu.lane_id", typing="-> i32"):
+    """The thread's number among the `lanes` that the hardware runs together, which may be two warps."""
+
+    lanes = Attribute(int, 32, choices=(32, 64))
 
 
 class DynamicSharedSize(Operation, name="gpu.dynamic_shared_size", typing="-> i32"):
@@ -113,7 +121,7 @@ class MatchAny(WarpMeeting, name="gpu.match_any", typing="i32, int -> i32"):
 class WarpReduce(WarpMeeting, name="gpu.warp_reduce", typing="i32, i32 -> i32"):
     """The values of the active lanes of the mask, combined by the `arith` operation that `kind` names."""
 
-    kind = Attribute(str, choices=("add", "and", "or", "xor", "smin", "smax", "umin", "umax"))
+    kind = Attribute(str, choices=REDUCTIONS)
 
 
 class Print(Operation, name="gpu.print", typing="ptr, any... -> i32"):

@@ -18,23 +18,26 @@ def lower_warp_operations(function: flow.Function) -> None:
     for op in function.walk(gpu.WarpMeeting):
         b = Builder.before(op)
         if isinstance(op, gpu.Shuffle):
-            op.replace_with(_read_lane(b, op.operands[0], op.operands[1], _source_lane(b, op)))
+            op.replace_with(read_lane(b, op.operands[0], op.operands[1], source_lane(b, op, _own_lane(b))))
         elif isinstance(op, gpu.MatchAny):
             op.replace_with(_match(b, *op.operands))
         elif isinstance(op, gpu.WarpReduce) and not _is_plainly_uniform(op.operands[0]):
-            op.replace_with(_reduce(b, op.kind, *op.operands))
+            op.replace_with(reduce_lane_by_lane(b, op.kind, *op.operands))
 
 
 def _is_plainly_uniform(mask: Value) -> bool:
     return mask.constant is not None or isinstance(mask.op, gpu.ActiveMask)
 
 
-def _read_lane(b: Builder, mask: Value, value: Value, lane: Value) -> Value:
+def read_lane(b: Builder, mask: Value, value: Value, lane: Value) -> Value:
     return b(gpu.Shuffle, mask, value, lane, b.constant(I32, WARP_SIZE), mode="index")
 
 
-def _source_lane(b: Builder, op: gpu.Shuffle) -> Value:
-    lane = b.binary(arith.And, b(gpu.ThreadIndex), WARP_SIZE - 1)
+def _own_lane(b: Builder) -> Value:
+    return b.binary(arith.And, b(gpu.ThreadIndex), WARP_SIZE - 1)
+
+
+def source_lane(b: Builder, op: gpu.Shuffle, lane: Value) -> Value:
     operand, within = b.binary(arith.And, op.operands[2], WARP_SIZE - 1), b.binary(arith.Sub, op.operands[3], 1)
     first = b(arith.And, lane, b.invert(within))
     if op.mode == "index":
@@ -53,7 +56,7 @@ def _fold(b: Builder, mask: Value, value: Value, start: Value, step: Callable[[V
             b.exit(loop, total)
         rest = b(arith.And, remaining, b.binary(arith.Sub, remaining, 1))
         bit = b(arith.Xor, remaining, rest)
-        stepped = step(total, _read_lane(b, mask, value, b(arith.TrailingZeros, remaining)), bit)
+        stepped = step(total, read_lane(b, mask, value, b(arith.TrailingZeros, remaining)), bit)
         b.continue_(loop, rest, b.select(b.compare("ne", b(arith.And, mask, bit), 0), stepped, total))
     return loop.result
 
@@ -65,6 +68,6 @@ def _match(b: Builder, mask: Value, value: Value) -> Value:
     return _fold(b, mask, value, b.constant(I32, 0), step)
 
 
-def _reduce(b: Builder, kind: str, mask: Value, value: Value) -> Value:
+def reduce_lane_by_lane(b: Builder, kind: str, mask: Value, value: Value) -> Value:
     start = b.constant(I32, neutral(kind, I32))
     return _fold(b, mask, value, start, lambda total, other, _: b(OPERATIONS[f"arith.{kind}"], total, other))
