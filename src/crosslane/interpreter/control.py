@@ -11,15 +11,17 @@ from collections.abc import Generator
 from crosslane.core.ir import Operation, Region, Value
 from crosslane.core.limits import MAX_NESTING
 from crosslane.core.types import Space
-from crosslane.dialects import flow, gpu, memory
+from crosslane.dialects import flow, gpu, memory, nvidia
 from crosslane.errors import LaunchError
-from crosslane.interpreter.warp import Column, Lanes, Warp
+from crosslane.interpreter.columns import Column, Lanes
+from crosslane.interpreter.warp import Warp
 
 # A running warp yields its count of true votes at a barrier, and is sent the block's total.
 Steps = Generator[int, int | None, None]
 POLLING = -1  # yielded instead to let other warps run, since this one may be waiting for them
 AT_GRID_BARRIER = -2
 GIVING_WAY = -3  # to other blocks
+AT_MEETING = -4  # a lane that runs by itself waits for others of its warp
 
 
 class _Arrivals:
@@ -66,6 +68,8 @@ class Frame:
                 values.update(zip(op.results, arrived.columns, strict=False))
             elif isinstance(op, flow.Jump):
                 (self.exited if isinstance(op, flow.Exit) else self.continued)[op.target].add(lanes, operands)
+                if isinstance(op.target, flow.Function) and not self.depth:
+                    warp.meetings.alive.difference_update(lanes)
             elif isinstance(op, flow.Call):
                 if self.depth == MAX_NESTING:
                     raise LaunchError(f"{op.location}: stack overflow: the interpreter nests {MAX_NESTING:,} calls")
@@ -76,7 +80,14 @@ class Frame:
                 yield AT_GRID_BARRIER
             elif isinstance(op, gpu.GiveWay):
                 yield GIVING_WAY
+            elif isinstance(op, nvidia.Meeting) and not warp.block.in_lockstep:
+                yield POLLING  # the others get a turn even if this lane is the last to come
+                while (answer := warp.meetings.try_to_meet(op, operands, lanes[0])) is None:
+                    yield AT_MEETING
+                values.update(dict.fromkeys(op.results, answer))
             elif isinstance(op, gpu.BlockBarrier):
+                if isinstance(op, nvidia.Barrier | nvidia.BarrierCount) and warp.block.in_lockstep:
+                    warp.meetings.expect(op, lanes)
                 total = yield sum(column[lane] for column in operands for lane in lanes)
                 values.update((result, dict.fromkeys(lanes, total)) for result in op.results)
             elif isinstance(op, memory.Local):

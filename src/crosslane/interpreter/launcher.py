@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from crosslane.abi.encoding import decode
@@ -14,7 +15,8 @@ from crosslane.core.types import I64, Space
 from crosslane.dialects import flow, memory
 from crosslane.errors import LaunchError
 from crosslane.interpreter.arguments import Binder, number_from
-from crosslane.interpreter.control import AT_GRID_BARRIER, GIVING_WAY, POLLING, Frame, Steps
+from crosslane.interpreter.columns import Column
+from crosslane.interpreter.control import AT_GRID_BARRIER, AT_MEETING, GIVING_WAY, POLLING, Frame, Steps
 from crosslane.interpreter.storage import Storage, write
 from crosslane.interpreter.warp import Block, Warp
 
@@ -24,17 +26,32 @@ BlockSteps = Generator[None, None, Frame]
 
 
 class Interpreter:
-    """A loaded module. `variables` holds the bytes of each of its variables, by source name or else by symbol."""
+    """A loaded module. `variables` holds the bytes of each of its variables, by source name or else by symbol.
 
-    def __init__(self, module: Module) -> None:
+    A target's final IR may need another `wave_size`, or lanes that are not `in_lockstep`. Whoever brings a `storage`
+    may have `placed` variables in it already.
+    """
+
+    frame_type = Frame
+
+    def __init__(
+        self,
+        module: Module,
+        wave_size: int = WARP_SIZE,
+        in_lockstep: bool = True,
+        storage: Storage | None = None,
+        placed: Mapping[str, int] | None = None,
+    ) -> None:
+        self._wave_size = wave_size
+        self._in_lockstep = in_lockstep
         symbols = module.symbols()
         self.functions = {name: op for name, op in symbols.items() if isinstance(op, flow.Function)}
         self.variables: dict[str, bytearray] = {}
-        self._storage = Storage()
-        self._addresses: dict[str, int] = {}
+        self._storage = storage or Storage()
+        self._addresses = dict(placed or {})
         globals = [op for op in symbols.values() if isinstance(op, memory.Global)]
         self._shared = [op for op in globals if op.space == Space.SHARED]
-        self._load([op for op in globals if op.space != Space.SHARED])
+        self._load([op for op in globals if op.space != Space.SHARED and op.symbol not in self._addresses])
 
     def _load(self, globals: list[memory.Global]) -> None:
         relocations = []
@@ -57,6 +74,14 @@ class Interpreter:
     def call(self, symbol: str, *arguments: Any) -> list[float]:
         """Run a function on one thread. Integer results are signed, except for an `i1`."""
         return self._run(self._find(symbol), (1, 1, 1), (1, 1, 1), arguments, 0)
+
+    def launch_bits(
+        self, function: flow.Function, grid: Dim3, size: Dim3, bits: list[int], shared_bytes: int = 0
+    ) -> list[Column]:
+        """With the arguments as the function sees them. Gives what the last block's first warp returned."""
+        blocks = (self._run_block(function, bits, n, grid, size, shared_bytes) for n in range(math.prod(grid)))
+        with deep_recursion():
+            return _run_grid(blocks).results
 
     def _find(self, name: str) -> flow.Function:
         named = (function for function in self.functions.values() if function.signature.get("name") == name)
@@ -81,13 +106,11 @@ class Interpreter:
                 binder.bits(name, type, value, layout)
                 for (name, layout), type, value in zip(parameters, types, arguments, strict=True)
             ]
-            blocks = (self._run_block(function, bits, n, grid, size, shared_bytes) for n in range(math.prod(grid)))
-            with deep_recursion():
-                frame = _run_grid(blocks)
+            results = self.launch_bits(function, grid, size, bits, shared_bytes)
         finally:
             binder.release()
         returned = function.exits[0].operands if function.exits else []
-        return [number_from(value.type, column[0]) for value, column in zip(returned, frame.results, strict=True)]
+        return [number_from(value.type, column[0]) for value, column in zip(returned, results, strict=True)]
 
     def _run_block(
         self, function: flow.Function, arguments: list[int], number: int, grid: Dim3, size: Dim3, shared_bytes: int
@@ -97,12 +120,15 @@ class Interpreter:
             op.symbol: dynamic if op.dynamic else self._storage.allocate(f"'{op.symbol}'", Space.SHARED, op.size)
             for op in self._shared
         }
-        block = Block(number, grid, size, shared_bytes, self._storage, self._addresses | shared)
+        addresses, wave_size = self._addresses | shared, self._wave_size
+        block = Block(number, grid, size, shared_bytes, self._storage, addresses, wave_size, self._in_lockstep)
         frames, steps = [], []
-        for first in range(0, math.prod(size), WARP_SIZE):
-            lanes = list(range(min(WARP_SIZE, math.prod(size) - first)))
-            frames.append(Frame(Warp(block, first), self.functions))
-            steps.append(frames[-1].run(function, [dict.fromkeys(lanes, bits) for bits in arguments], lanes))
+        for first in range(0, math.prod(size), wave_size):
+            lanes = list(range(min(wave_size, math.prod(size) - first)))
+            warp = Warp(block, first, lanes)
+            for group in [lanes] if self._in_lockstep else [[lane] for lane in lanes]:
+                frames.append(self.frame_type(warp, self.functions))
+                steps.append(frames[-1].run(function, [dict.fromkeys(group, bits) for bits in arguments], group))
         try:
             yield from _take_turns(steps)
         finally:
@@ -127,15 +153,20 @@ def _run_grid(blocks: Iterable[BlockSteps]) -> Frame:
 
 def _take_turns(warps: list[Steps]) -> Iterator[None]:
     """Run each warp to its next barrier or its end, until all have ended."""
-    ready: list[tuple[Steps, int | None]] = [(warp, None) for warp in warps]
+    ready: deque[tuple[Steps, int | None]] = deque((warp, None) for warp in warps)
     while ready:
-        waiting, total, is_for_grid = set(), 0, False
-        for warp, message in ready:
+        waiting, total, is_for_grid, turns_in_vain = set(), 0, False, 0
+        while ready:
+            warp, message = ready.popleft()
             try:
                 votes = warp.send(message)
             except StopIteration:
+                turns_in_vain = 0
                 continue
-            if votes in (POLLING, GIVING_WAY):
+            turns_in_vain = turns_in_vain + 1 if votes == AT_MEETING else 0
+            if turns_in_vain > len(warps):
+                raise LaunchError("deadlock: lanes wait for others of their warp, which will never come")
+            if votes in (POLLING, GIVING_WAY, AT_MEETING):
                 ready.append((warp, None))
                 if votes == GIVING_WAY:
                     yield
@@ -145,7 +176,7 @@ def _take_turns(warps: list[Steps]) -> Iterator[None]:
                 total += max(votes, 0)
         if is_for_grid:
             yield
-        ready = [(warp, total) for warp in warps if warp in waiting]
+        ready.extend((warp, total) for warp in warps if warp in waiting)
 
 
 def _dim3(extent: Extent) -> Dim3:

@@ -35,9 +35,9 @@ class _Allocation(NamedTuple):
 
 
 class Storage:
-    def __init__(self) -> None:
+    def __init__(self, lowest_address: int = 0) -> None:
         self._allocations: dict[int, _Allocation] = {}
-        self._count = 0
+        self._count = lowest_address >> _SPACING
         self._heap: set[int] = set()
 
     def attach(self, name: str, space: Space, data: memoryview) -> int:

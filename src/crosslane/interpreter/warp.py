@@ -5,19 +5,18 @@ from __future__ import annotations
 import sys
 import time
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import reduce
 from typing import Any
 
 from crosslane.abi.executable import WARP_SIZE, Dim3
 from crosslane.abi.printing import format_text
-from crosslane.core.ir import OPERATIONS, Operation, Value
+from crosslane.core.ir import Operation
 from crosslane.core.types import I32, Type, space_of
-from crosslane.dialects import arith, flow, gpu, memory, vector
+from crosslane.dialects import amd, arith, flow, gpu, memory, nvidia, vector
 from crosslane.errors import LaunchError
+from crosslane.interpreter.columns import Column, Lanes, combiner
+from crosslane.interpreter.hardware import Meetings, across_wave
 from crosslane.interpreter.storage import Fault, Storage, read, write
-
-Lanes = list[int]  # the active ones, ascending
-Column = dict[int, Any]  # one value's bits, by lane; a tuple of bits for a short vector
 
 
 @dataclass
@@ -28,10 +27,15 @@ class Block:
     dynamic_shared_bytes: int
     storage: Storage
     addresses: dict[str, int]  # of the globals
+    wave_size: int
+    in_lockstep: bool
 
 
 class Warp:
-    def __init__(self, block: Block, first_thread: int) -> None:
+    """Or a wave of two warps."""
+
+    def __init__(self, block: Block, first_thread: int, lanes: Lanes) -> None:
+        self.meetings = Meetings(lanes)
         self.block = block
         self.first_thread = first_thread
         self.polls = 0  # of memory that another warp may change meanwhile
@@ -42,7 +46,11 @@ class Warp:
                 return _compute(op, operands, lanes)
             except NotImplementedError:
                 raise LaunchError(f"the interpreter can run '{op.name}' only after 'expand-math'") from None
-        if isinstance(op, gpu.WarpOperation):
+        if isinstance(op, nvidia.Meeting):
+            return self.meetings.meet(op, operands, lanes)
+        if isinstance(op, amd.WaveOperation):
+            return across_wave(op, operands, lanes, self.block.wave_size)
+        if isinstance(op, gpu.WarpOperation) and self.block.in_lockstep and self.block.wave_size == WARP_SIZE:
             return {lane: _across_lanes(op, operands, lanes, lane) for lane in lanes}
         results = {}
         try:
@@ -70,6 +78,8 @@ class Warp:
                 return block.grid[op.axis]
             case gpu.ThreadIndex():
                 return thread
+            case gpu.LaneId() if op.lanes == block.wave_size:
+                return thread - self.first_thread
             case gpu.DynamicSharedSize():
                 return block.dynamic_shared_bytes
             case gpu.Clock():
@@ -156,13 +166,6 @@ def _compute(op: arith.Computation, operands: list[Column], lanes: Lanes) -> Col
     return dict(zip(lanes, map(results.__getitem__, rows), strict=True))
 
 
-@cache
-def _combiner(kind: str, type: Type) -> arith.Computation:
-    op = OPERATIONS[f"arith.{kind}"]((Value(type), Value(type)), (type,))
-    assert isinstance(op, arith.Computation)
-    return op
-
-
 def _updated(kind: str, type: Type, old: int, operand: int) -> int:
     if kind == "exchange":
         return operand
@@ -170,7 +173,7 @@ def _updated(kind: str, type: Type, old: int, operand: int) -> int:
         return 0 if old >= operand else old + 1
     if kind == "decrement":
         return operand if old == 0 or old > operand else old - 1
-    return _combiner(kind, type).evaluate(old, operand)
+    return combiner(kind, type).evaluate(old, operand)
 
 
 def _across_lanes(op: gpu.WarpOperation, operands: list[Column], lanes: Lanes, lane: int) -> Any:
@@ -180,7 +183,7 @@ def _across_lanes(op: gpu.WarpOperation, operands: list[Column], lanes: Lanes, l
     members = [other for other in lanes if operands[0][lane] >> other & 1] if operands else lanes
     if isinstance(op, gpu.WarpReduce):
         values = [operands[1][other] for other in members or [lane]]
-        return reduce(_combiner(op.kind, I32).evaluate, values)
+        return reduce(combiner(op.kind, I32).evaluate, values)
     if isinstance(op, gpu.Ballot):
         members = [other for other in members if operands[1][other]]
     elif isinstance(op, gpu.MatchAny):
