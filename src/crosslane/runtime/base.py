@@ -16,6 +16,7 @@ from crosslane.abi.interface import Signature
 from crosslane.errors import DeviceError
 from crosslane.runtime.arrays import Array, Memory, to_numpy
 from crosslane.runtime.geometry import Geometry, Limits
+from crosslane.runtime.promises import Promise
 
 if TYPE_CHECKING:
     from crosslane.runtime.serving import Channel, DeviceCode
@@ -65,6 +66,7 @@ class Device(ABC):
     target: str  # the name of its code generator in the registry of targets
     is_gpu: bool  # real hardware, which makes it the default
     limits: Limits
+    promises = frozenset({Promise.SPINNING_APART})
     index = 0
 
     @property

@@ -18,6 +18,7 @@ from crosslane.runtime.base import Device, Event, Function, Stream
 from crosslane.runtime.cpu import host, memory
 from crosslane.runtime.cpu.function import CpuFunction
 from crosslane.runtime.geometry import Limits
+from crosslane.runtime.promises import Promise
 
 if TYPE_CHECKING:
     from crosslane.runtime.serving import Channel, DeviceCode
@@ -51,6 +52,7 @@ class CpuDevice(Device):
     is_gpu = False
     # Those of sm_80, with the shared memory of sm_90.
     limits = Limits(threads=1024, block=(1024, 1024, 64), shared_bytes=MAX_SHARED_BYTES)
+    promises = frozenset(Promise)
 
     def __init__(self, threads: int | None = None) -> None:
         """`threads` overrides the number of usable cores and `$CROSSLANE_THREADS`."""

@@ -1,0 +1,52 @@
+"""Check a device against the kernel language, and print a report."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+import crosslane
+from crosslane.errors import Error
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="NAME", help="a case, a group or a rule; the default is all")
+    parser.add_argument("--device", metavar="D", help="the default is $CROSSLANE_DEVICE, else a GPU, else cpu")
+    parser.add_argument("--list", action="store_true", help="name the cases and their rules, and run nothing")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+    from crosslane.tools import conform
+
+    try:
+        cases = conform.select(arguments.names)
+    except LookupError as error:
+        raise argparse.ArgumentError(None, str(error)) from None
+    if arguments.list:
+        print(conform.listing(cases))
+        return
+
+    runner = conform.Runner(crosslane.device(arguments.device))
+    outcomes: list[conform.Outcome] = []
+    progress = Progress(
+        MofNCompleteColumn(),
+        BarColumn(),
+        "{task.description}",
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,  # cases read what kernels print
+        disable=not sys.stderr.isatty(),
+    )
+    try:
+        with progress:
+            task = progress.add_task("", total=len(cases))
+            for case in cases:
+                progress.update(task, description=case.name, completed=len(outcomes), refresh=True)
+                outcomes.append(runner.run(case))
+    finally:  # after Ctrl-C too, so that a case that hangs has a name
+        print(conform.report(runner.device, outcomes, unfinished=cases[len(outcomes) :]), flush=True)
+    if failed := sum(outcome.verdict is conform.Verdict.FAILED for outcome in outcomes):
+        raise Error(f"{runner.device.name} failed {failed} of {len(cases)} cases")

@@ -1,0 +1,12 @@
+"""What the kernel language leaves to each device."""
+
+from enum import Enum
+
+
+class Promise(Enum):
+    """Each value completes "the device promises that"."""
+
+    SPINNING_APART = "a thread may spin on one of an earlier block, or of another group of 64 in its block"
+    SPINNING_TOGETHER = "a thread may spin on any other of its block"
+    PAIRED_BARRIERS = "barriers in the two arms of a branch pair up"
+    MISUSE_REPORTED = "a misused warp operation, barrier, heap or stack is a LaunchError"

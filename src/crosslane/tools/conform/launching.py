@@ -1,0 +1,81 @@
+"""What a case has in hand: its kernels on the device, and ways to judge what they did."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+import crosslane
+from crosslane.tools.conform.cases import Kernel
+from crosslane.tools.conform.comparing import Expected, describe, differs
+from crosslane.tools.conform.tables import Table
+
+
+class Launcher:
+    """A wrong result is added to `problems`, and the case goes on."""
+
+    def __init__(self, kernel: Kernel, module: crosslane.Module, problems: list[str]) -> None:
+        self.kernel = kernel
+        self.module = module
+        self.device = module.device
+        self.block = math.prod(kernel.block)
+        self.threads = self.block * math.prod(kernel.grid)
+        self.index = np.arange(self.threads)  # of each thread in the grid
+        self.random = np.random.default_rng(0)
+        self._problems = problems
+
+    def __call__(self, *arguments: Any, shared_bytes: int = 0) -> None:
+        """Launch and wait. NumPy arrays go to the device and come back; one that is given twice goes once."""
+        arrays = {id(value): value for value in arguments if isinstance(value, np.ndarray)}
+        copies = {key: self.device.array(value) for key, value in arrays.items()}
+        launch = self.module[self.kernel.name][self.kernel.grid, self.kernel.block, shared_bytes]
+        launch(*(copies.get(id(value), value) for value in arguments))
+        self.device.synchronize()
+        for key, copy in copies.items():
+            arrays[key][...] = copy.numpy()
+
+    def table(
+        self, expected: Mapping[str, Any], dtype: DTypeLike | None = None, *, shared_bytes: int = 0, **arguments: Any
+    ) -> None:
+        """Launch with a table and then `arguments`, and judge each row.
+
+        What is expected of a row is its values or a model of one thread, alone or in an `Expected`.
+        """
+        inputs = {name: value.copy() for name, value in arguments.items() if isinstance(value, np.ndarray)}
+        table = Table(self.kernel.source.path, self.threads, inputs)
+        self(table.cells, *arguments.values(), shared_bytes=shared_bytes)
+        self._problems += table.problems(expected, dtype)
+
+    def expect(self, what: str, got: Any, expectation: Any) -> None:
+        expected = expectation if isinstance(expectation, Expected) else Expected(expectation)
+        got = np.atleast_1d(got)
+        wanted = np.broadcast_to(expected.values, got.shape)
+        if (wrong := differs(got, wanted, expected)).any():
+            self._problems.append(describe(f"{self._place}: {what}", wrong, "element", got, wanted, {}))
+
+    def expect_error(self, pattern: str, *arguments: Any, shared_bytes: int = 0) -> None:
+        try:
+            self(*arguments, shared_bytes=shared_bytes)
+            got = "none"
+        except crosslane.LaunchError as error:
+            got = str(error)
+            if re.search(pattern, got, re.DOTALL):
+                return
+        self._problems.append(f"{self._place}: expected a LaunchError that matches '{pattern}', got {got}")
+
+    def printed(self, *arguments: Any) -> str:
+        with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")) as output:
+            self(*arguments)
+        output.seek(0)
+        return output.read()
+
+    @property
+    def _place(self) -> str:
+        return f"{self.kernel.source.path.name}: {self.kernel.name}"

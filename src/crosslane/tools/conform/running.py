@@ -1,0 +1,48 @@
+"""Running cases on a device."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+import crosslane
+from crosslane.tools.conform.cases import Case, Source
+from crosslane.tools.conform.launching import Launcher
+
+
+class Verdict(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+class Outcome(NamedTuple):
+    case: Case
+    verdict: Verdict
+    reasons: tuple[str, ...] = ()
+
+
+class Runner:
+    """Cases share their modules, so each sets the variables that it depends on."""
+
+    def __init__(self, device: crosslane.Device) -> None:
+        self.device = device
+        self._modules: dict[Source, crosslane.Module] = {}
+
+    def run(self, case: Case) -> Outcome:
+        if case.needs and case.needs not in self.device.promises:
+            return Outcome(case, Verdict.SKIPPED, (f"{self.device.name} does not promise that {case.needs.value}",))
+        problems: list[str] = []
+        try:
+            with np.errstate(all="ignore"):
+                case.check(*(Launcher(kernel, self._module(kernel.source), problems) for kernel in case.kernels))
+        except Exception as error:
+            problems.append(f"{type(error).__name__}: {error}")
+        return Outcome(case, Verdict.FAILED if problems else Verdict.PASSED, tuple(problems))
+
+    def _module(self, source: Source) -> crosslane.Module:
+        if source not in self._modules:
+            self._modules[source] = crosslane.load(source.path, self.device, language=source.language, **source.options)
+        return self._modules[source]
