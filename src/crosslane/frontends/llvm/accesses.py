@@ -15,13 +15,13 @@ from crosslane.frontends.llvm.cursor import Cursor
 from crosslane.frontends.llvm.frame import Frame, Values
 from crosslane.frontends.llvm.instructions import Reader, as_integer
 from crosslane.frontends.llvm.refusals import Unsupported
-from crosslane.frontends.llvm.types import POINTER, ArrayType, LlvmType, ScalarType
+from crosslane.frontends.llvm.types import POINTER, SHORT_POINTER, ArrayType, LlvmType, ScalarType
 
 _VIRTUAL_TABLE = re.compile(r"%vtable\d*(?:\.i\d*)*")
 _ORDERINGS = {"unordered": "relaxed", "monotonic": "relaxed"} | {name: name for name in memory.ORDERINGS}
 _SCOPES = {
-    **dict.fromkeys(("singlethread", "wavefront"), "warp"),
-    **dict.fromkeys(("block", "workgroup"), "block"),
+    "singlethread": "warp",
+    **dict.fromkeys(("block", "workgroup", "wavefront"), "block"),  # a wave may be two warps
     **dict.fromkeys(("cluster", "device", "agent"), "device"),
 }
 _ATOMIC_KINDS = {name: name for name in ("add", "sub", "and", "or", "xor", "umin", "umax", "fadd", "fmin", "fmax")} | {
@@ -97,12 +97,19 @@ def load_leaves(builder: Builder, address: Value, type: LlvmType, alignment: int
     ]
 
 
+def _address_of(frame: Frame, cursor: Cursor, accessed: LlvmType) -> Value:
+    address = frame.typed_scalar(cursor)
+    if accessed is SHORT_POINTER and frame.allocated.get(address) is not SHORT_POINTER:
+        raise Unsupported("keeping a 32-bit pointer anywhere but in a local variable")
+    return address
+
+
 def _load(frame: Frame, cursor: Cursor) -> Values:
     flags = cursor.flags()
     type = cursor.type()
     cursor.expect(",")
     is_first_slot = type is POINTER and _at_virtual_table(frame, cursor)
-    address = frame.typed_scalar(cursor)
+    address = _address_of(frame, cursor, type)
     if "atomic" in flags:
         (scalar,) = type.scalars
         return (frame.builder(memory.AtomicLoad, address, type=scalar, **_atomic_attributes(cursor, scalar)),)
@@ -119,7 +126,7 @@ def _store(frame: Frame, cursor: Cursor) -> Values:
     type = cursor.type()
     values = frame.operand(cursor, type)
     cursor.expect(",")
-    address = frame.typed_scalar(cursor)
+    address = _address_of(frame, cursor, type)
     if "atomic" in flags:
         builder.op(memory.AtomicStore, address, *values, **_atomic_attributes(cursor, values[0].type))
         return ()

@@ -8,15 +8,20 @@ from crosslane.core.ir import OPERATIONS, REQUIRED, Attribute, Symbol, Value
 from crosslane.core.types import F64, I32, PTR, FloatType, IntType, Type
 from crosslane.dialects import arith, flow, gpu, memory
 from crosslane.frontends.llvm.accesses import load_leaves
+from crosslane.frontends.llvm.amdgcn import call_amdgcn, ockl_function
 from crosslane.frontends.llvm.cursor import Cursor, string_of
+from crosslane.frontends.llvm.device_math import Function, libdevice_function, ocml_function
 from crosslane.frontends.llvm.frame import Frame, Values
 from crosslane.frontends.llvm.intrinsics import IGNORED, Call, call_intrinsic, intrinsic_name
 from crosslane.frontends.llvm.nvvm import call_nvvm
-from crosslane.frontends.llvm.program import IndirectCall
+from crosslane.frontends.llvm.nvvm_math import arithmetic_intrinsic
+from crosslane.frontends.llvm.opencl import opencl_function
+from crosslane.frontends.llvm.program import IndirectCall, Program
 from crosslane.frontends.llvm.ptx import run_assembly
 from crosslane.frontends.llvm.refusals import UNDEFINED, Refusal, Unsupported, source_name
 
 BRIDGE_PREFIX = "xl:"
+_LIBRARIES = {"__nv_": libdevice_function, "__ocml_": ocml_function, "__ockl_": ockl_function}
 
 
 def read_call(frame: Frame, cursor: Cursor) -> Values:
@@ -80,6 +85,8 @@ def _call_indirectly(frame: Frame, callee: Value, call: Call) -> Values:
 
 def call_function(frame: Frame, symbol: str, call: Call) -> Values:
     program = frame.program
+    if function := _library_function(program, symbol):
+        return function(frame, call)
     if symbol in program.index.definitions:
         header = program.index.header(symbol)
         if symbol in program.kernels:
@@ -94,14 +101,32 @@ def call_function(frame: Frame, symbol: str, call: Call) -> Values:
     if symbol.startswith(BRIDGE_PREFIX):
         return _call_bridge(frame, symbol, call)
     if symbol.startswith("llvm.nvvm."):
-        return call_nvvm(frame, intrinsic_name(symbol).removeprefix("nvvm."), call)
+        name = intrinsic_name(symbol).removeprefix("nvvm.")
+        return function(frame, call) if (function := arithmetic_intrinsic(name)) else call_nvvm(frame, name, call)
+    if symbol.startswith("llvm.amdgcn."):
+        return call_amdgcn(frame, intrinsic_name(symbol).removeprefix("amdgcn."), call)
     if symbol.startswith("llvm."):
         return call_intrinsic(frame, intrinsic_name(symbol), call)
     if symbol == "vprintf":
         return _print(frame, *call.operands)
+    if symbol == "printf":
+        return _print_values(frame, call.operands[0], call.operands[1:])
+    if symbol == "malloc":
+        return (frame.builder(memory.Allocate, *call.operands, type=PTR),)
+    if symbol == "free":
+        return frame.builder.op(memory.Free, *call.operands).results
     if symbol in ("__assertfail", "__assert_fail"):
         return _fail_assertion(frame, call)
     raise Refusal(f"the function '{source_name(symbol)}' {UNDEFINED}")
+
+
+def _library_function(program: Program, symbol: str) -> Function | None:
+    """A vendor's own definition, if it has been linked in, is for that vendor's machines only."""
+    for prefix, find in _LIBRARIES.items():
+        if symbol.startswith(prefix):
+            return find(symbol.removeprefix(prefix))
+    is_built_in = symbol in program.index.declarations and "!opencl.ocl.version" in program.index.metadata
+    return opencl_function(symbol) if is_built_in else None
 
 
 def _print(frame: Frame, format: Value, packed: Value) -> Values:
@@ -111,7 +136,11 @@ def _print(frame: Frame, format: Value, packed: Value) -> Values:
         values = load_leaves(builder, packed, frame.allocated[packed], frame.allocated[packed].alignment)
     elif packed.constant != 0:
         raise Unsupported("vprintf")
-    promoted = []
+    return _print_values(frame, format, values)
+
+
+def _print_values(frame: Frame, format: Value, values: Values) -> Values:
+    builder, promoted = frame.builder, []
     for value in values:
         if isinstance(value.type, FloatType) and value.type is not F64:
             value = builder(arith.FloatConvert, value, type=F64)

@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
 from crosslane.frontends.llvm.refusals import Unsupported
-from crosslane.frontends.llvm.types import POINTER, PRIMITIVES, ArrayType, LlvmType, StructType, integer_type
+from crosslane.frontends.llvm.types import (
+    POINTER,
+    PRIMITIVES,
+    SHORT_POINTER,
+    ArrayType,
+    LlvmType,
+    StructType,
+    integer_type,
+)
 
 _TOKEN = re.compile(r'[%@!$c]?"[^"]*"|[-+\w.%@!$#]+|\S')
 _ESCAPE = re.compile(rb"\\(\\|[0-9a-fA-F]{2})")
@@ -41,12 +49,14 @@ class ParameterAttributes(NamedTuple):
     alignment: int = 0
     by_value: LlvmType | None = None
     no_alias: bool = False
+    by_reference: LlvmType | None = None  # how AMD's kernels take a struct
 
 
 class Cursor:
-    __slots__ = ("named_type", "position", "tokens")
+    __slots__ = ("named_type", "position", "short_spaces", "tokens")
 
-    def __init__(self, line: str, named_type: Callable[[str], LlvmType]) -> None:
+    def __init__(self, line: str, named_type: Callable[[str], LlvmType], short_spaces: Container[str]) -> None:
+        self.short_spaces = short_spaces
         self.tokens: list[str] = _TOKEN.findall(line)
         self.tokens.append("")
         self.position = 0
@@ -106,9 +116,12 @@ class Cursor:
         token = self.take()
         type = PRIMITIVES.get(token) or self._compound_type(token)
         while self.tokens[self.position] in _POINTER_SUFFIXES:
+            is_short = False
             if self.take() == "addrspace":
+                is_short = self.tokens[self.position + 1] in self.short_spaces
                 self.skip_parentheses()
-            type = POINTER
+                self.accept("*")
+            type = SHORT_POINTER if is_short else POINTER
         return type
 
     def _compound_type(self, token: str) -> LlvmType:
@@ -136,16 +149,16 @@ class Cursor:
 
     def parameter_attributes(self) -> ParameterAttributes:
         """Take what stands between a type and its value."""
-        alignment, by_value, no_alias = 0, None, False
+        alignment, no_alias, pointees = 0, False, {}
         while (token := self.peek())[:1].isalpha() and token not in _CONSTANT_WORDS and token[:2] != 'c"':
             self.position += 1
             if token == "align":
                 alignment = int(self.take())
-            elif token == "byval":
+            elif token in ("byval", "byref"):
                 self.expect("(")
-                by_value = self.type()
+                pointees[token] = self.type()
                 self.expect(")")
             else:
                 no_alias |= token == "noalias"
                 self.skip_parentheses()
-        return ParameterAttributes(alignment, by_value, no_alias)
+        return ParameterAttributes(alignment, pointees.get("byval"), no_alias, pointees.get("byref"))

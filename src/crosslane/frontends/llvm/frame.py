@@ -43,6 +43,8 @@ class Frame:
         self.references: dict[Value, Reference] = {}  # where each constant address points
         self.virtual_offsets: dict[Value, int] = {}  # for a pointer into a virtual table, or loaded from one
         self.registers: ChainMap[str, Register] = ChainMap()  # that inline assembly has declared, by its braces
+        self.launch_tables: dict[str, Value] = {}  # by the intrinsic that gives their address
+        self.messages: dict[Value, Values] = {}  # what each unfinished `printf` of AMD's has been given
         self._constants: dict[tuple[Type, int | Reference], Value] = {}
         self._spills: dict[Value, Value] = {}
 

@@ -14,6 +14,7 @@ from crosslane.frontends.llvm.calls import read_call
 from crosslane.frontends.llvm.cursor import Cursor
 from crosslane.frontends.llvm.frame import Frame
 from crosslane.frontends.llvm.instructions import VALUE_READERS, Reader
+from crosslane.frontends.llvm.launch_tables import check_launch_tables
 from crosslane.frontends.llvm.parameters import bind_arguments, bind_kernel_arguments
 from crosslane.frontends.llvm.program import Program
 from crosslane.frontends.llvm.refusals import MALFORMED, Refusal, Unsupported
@@ -57,11 +58,11 @@ class _FunctionReader:
             lines += [" ".join(phi.cursor.tokens) for text in self.texts for phi in text.phis]
             frame.slots = find_slots(frame.prologue, lines)
             structurize(self.graph, frame.builder, self.read_block)
+            check_launch_tables(frame)
             frame.finish()
         except Refusal as refusal:
-            raise CompileError.at(
-                frame.blame if frame.blame.file else self.index.location(self.line), str(refusal)
-            ) from None
+            in_source = frame.blame.file and not self.program.blames_text
+            raise CompileError.at(frame.blame if in_source else self.index.location(self.line), str(refusal)) from None
         except CompileError as error:
             if error.diagnostics[0].file:
                 raise

@@ -27,7 +27,8 @@ _CODE = re.compile(r'(?:"[^"]*"?|[^";]+)*')
 def translate(source: Source, options: Options) -> Translation:
     """A `.ll` file, which a person may have written: so it is tidied before, and verified after."""
     lines = (found[0].strip() if (found := _CODE.match(line)) else line for line in source.text.split("\n"))
-    module = import_module("\n".join(lines), fast_math=options.fast_math, name=source.name)
+    text = "\n".join("" if line == "{" else line for line in lines)  # llvmlite gives a function's brace its own line
+    module = import_module(text, fast_math=options.fast_math, name=source.name, blames_text=True)
     try:
         verify(module)
     except InvalidIR as error:
@@ -44,13 +45,18 @@ def import_module(
     file_name: Callable[[str], str] = lambda path: path,
     name: str = "<LLVM IR>",
     variables_only: bool = False,
+    blames_text: bool = False,
 ) -> Module:
-    """The two functions take a path from the debug information. `name` is what locations in the text itself show."""
+    """The two functions take a path from the debug information. `name` is what locations in the text itself show.
+
+    With `blames_text` a refusal is at the line of the text, even where debug information names another.
+    """
     with deep_recursion():
         index = ModuleIndex(text, name)
-        metadata = Metadata(index, is_library_file, file_name)
         try:
-            return _import(Program(index, metadata, Variables(index, metadata), fast_math), variables_only)
+            metadata = Metadata(index, is_library_file, file_name)
+            program = Program(index, metadata, Variables(index, metadata), fast_math, blames_text)
+            return _import(program, variables_only)
         except Refusal as refusal:
             raise CompileError.at(index.location(0), str(refusal)) from None
         except MALFORMED as error:
@@ -81,6 +87,10 @@ def _find_kernels(program: Program) -> None:
     for symbol, lines in program.index.definitions.items():
         notes = annotations.get(symbol, {})
         if symbol in by_convention or notes.get("kernel"):
-            program.kernels[symbol] = notes.get("maxntidx", 0) * notes.get("maxntidy", 1) * notes.get("maxntidz", 1)
+            program.kernels[symbol] = _most_threads(notes, "maxntid") or _most_threads(notes, "reqntid")
             with program.index.reading(lines.start):
                 program.reach(symbol, program.function_location(symbol))
+
+
+def _most_threads(notes: dict[str, int], key: str) -> int:
+    return notes.get(f"{key}x", 0) * notes.get(f"{key}y", 1) * notes.get(f"{key}z", 1)

@@ -24,6 +24,7 @@ class Argument(NamedTuple):
     name: str
     type: LlvmType
     attributes: ParameterAttributes
+    is_shared: bool  # a pointer into shared memory
 
 
 class Header(NamedTuple):
@@ -53,6 +54,7 @@ class ModuleIndex:
         self._type_lines: dict[str, int] = {}
         self._types: dict[str, LlvmType] = {}
         self._headers: dict[str, Header] = {}
+        self._short_spaces: list[str] = []  # the address spaces whose pointers have 32 bits
         self._scan()
 
     def _scan(self) -> None:
@@ -92,6 +94,12 @@ class ModuleIndex:
             self._type_lines[line.partition(" = type ")[0]] = number
         elif line.startswith("attributes "):
             self._attribute_groups[line.split()[1]] = line
+        elif line.startswith("target datalayout"):
+            self._short_spaces = re.findall(r"-p(\d*):32", line)
+            if "" in self._short_spaces:
+                raise CompileError.at(self.location(number), "a target with 32-bit addresses is not supported")
+        elif line.startswith("target triple") and "amdgcn" in line:
+            self._short_spaces = ["2", "3", "5", "6"]
         elif not _IGNORED.match(line):
             raise ValueError("expected a function, a variable, a type or metadata")
         return number
@@ -113,7 +121,7 @@ class ModuleIndex:
             raise self.malformed(number, error) from error
 
     def cursor(self, line: str) -> Cursor:
-        return Cursor(line, self.named_type)
+        return Cursor(line, self.named_type, self._short_spaces)
 
     def named_type(self, name: str) -> LlvmType:
         if name not in self._types:
@@ -147,10 +155,12 @@ class ModuleIndex:
         for _ in cursor.items(")"):
             if is_variadic := cursor.accept("..."):
                 continue
-            type, attributes = cursor.type(), cursor.parameter_attributes()
+            type = cursor.type()
+            is_shared = "addrspace(3)" in "".join(cursor.tokens[max(cursor.position - 5, 0) : cursor.position])
+            attributes = cursor.parameter_attributes()
             name = cursor.take() if cursor.peek().startswith("%") else f"%{unnamed}"
             unnamed += name[1:].isdigit()
-            arguments.append(Argument(name, type, attributes))
+            arguments.append(Argument(name, type, attributes, is_shared))
         rest = "".join(cursor.tokens[cursor.position :])
         groups = [self._attribute_groups.get(name, "") for name in _ATTRIBUTE_GROUP.findall(line)]
         return Header(returns, arguments, unnamed, is_variadic, " ".join([rest, *groups]), debug_attachment(line))

@@ -12,7 +12,8 @@ from crosslane.dialects import arith, math
 from crosslane.dialects.builder import Builder
 from crosslane.frontends.llvm.cursor import Cursor
 from crosslane.frontends.llvm.frame import Frame, Values
-from crosslane.frontends.llvm.types import LlvmType
+from crosslane.frontends.llvm.refusals import Unsupported
+from crosslane.frontends.llvm.types import SHORT_POINTER, LlvmType
 
 Reader = Callable[[Frame, Cursor], Values]
 
@@ -112,7 +113,10 @@ def _pointer_to_integer(frame: Frame, cursor: Cursor) -> Values:
 
 
 def _integer_to_pointer(frame: Frame, cursor: Cursor) -> Values:
-    values, _ = _conversion_operands(frame, cursor)
+    values = frame.typed(cursor)
+    cursor.expect("to")
+    if cursor.type() is SHORT_POINTER:
+        raise Unsupported("making a 32-bit pointer of an integer")
     return [frame.builder.bitcast(frame.builder.resize(value, I64), PTR) for value in values]
 
 

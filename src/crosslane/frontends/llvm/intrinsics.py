@@ -20,7 +20,7 @@ _MAX_BUFFERED_MOVE = 256
 # Hints, which change nothing.
 IGNORED = re.compile(
     r"llvm\.(?:dbg\.|lifetime\.|invariant\.end|assume|experimental\.noalias|prefetch|donothing|sideeffect|stackrestore"
-    r"|var\.annotation|fake\.use|nvvm\.nanosleep)"
+    r"|var\.annotation|fake\.use|nvvm\.nanosleep|amdgcn\.(?:s\.(?:sleep|waitcnt|setprio|nop)|sched\.|iglp))"
 )
 
 
@@ -43,11 +43,11 @@ def call_intrinsic(frame: Frame, name: str, call: Call) -> Values:
         return _WHOLE[name](frame, call)
     if name.startswith("vector.reduce.") and (kind := OPERATIONS.get(f"arith.{name.removeprefix('vector.reduce.')}")):
         return (reduce(partial(frame.builder, kind), call.operands),)
-    if name not in _LANEWISE:
+    if name not in LANEWISE:
         raise Unsupported(f"the built-in function '{name}'")
     count = max(map(len, call.arguments))
     lanes = zip(*([*values] * (count // len(values)) for values in call.arguments), strict=True)
-    results = [_LANEWISE[name](frame, *lane) for lane in lanes]
+    results = [LANEWISE[name](frame, *lane) for lane in lanes]
     if isinstance(results[0], Value):
         return results
     return [result[part] for part in range(len(results[0])) for result in results]
@@ -228,7 +228,7 @@ def _math(kind: type[Operation], frame: Frame, *operands: Value) -> Value:
     return math_function(frame, kind, *operands)
 
 
-_LANEWISE: dict[str, Callable[..., Any]] = {
+LANEWISE: dict[str, Callable[..., Any]] = {
     **{name: partial(_math, OPERATIONS[f"math.{name}"]) for name in _MATH},
     **{name: _plain(arith.Round, 1, toward=toward) for name, toward in _ROUNDINGS.items()},
     **{name: _plain(OPERATIONS[f"arith.{name}"], 2) for name in ("smin", "smax", "umin", "umax", "copysign")},
@@ -275,6 +275,8 @@ _WHOLE: dict[str, Callable[[Frame, Call], Values]] = {
     "fptoui.sat": partial(_to_integer, "", False),
     "scmp": partial(_three_way, "s"),
     "ucmp": partial(_three_way, "u"),
+    "readcyclecounter": lambda frame, call: (frame.builder(gpu.Clock),),
+    "readsteadycounter": lambda frame, call: (frame.builder(gpu.Clock),),
     "memmove": _move,
     "objectsize": _object_size,
 }

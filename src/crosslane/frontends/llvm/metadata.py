@@ -31,6 +31,8 @@ class Metadata:
         self._files: dict[str, str] = {}
         self._locations: dict[str, Location] = {}
         self.has_debug_info = "!llvm.dbg.cu" in self._texts
+        units = (self._texts.get(unit, "") for unit in self.named("!llvm.dbg.cu"))
+        self.describes_variables = any("emissionKind: FullDebug" in unit for unit in units)
 
     def node(self, reference: str | None) -> Node:
         """A specialised node such as `!DIFile(...)`; empty for `null`."""
@@ -119,10 +121,20 @@ class Metadata:
                     return _UNROLL_WISHES[string_of(name)]
         return 0
 
+    def named(self, name: str) -> list[str]:
+        """The items of a list such as `!llvm.module.flags`."""
+        return self.elements(name if name in self._texts else None)
+
+    def module_flag(self, name: str) -> int | None:
+        for _, key, value in map(self.elements, self.named("!llvm.module.flags")):
+            if string_of(key) == name:
+                return int(value.split()[1])
+        return None
+
     def annotations(self) -> dict[str, dict[str, int]]:
         """For each function, its `!nvvm.annotations`: how LLVM before version 20 marks kernels and launch bounds."""
         found: dict[str, dict[str, int]] = {}
-        for reference in self.elements("!nvvm.annotations" if "!nvvm.annotations" in self._texts else None):
+        for reference in self.named("!nvvm.annotations"):
             text = self._texts[reference]
             if symbol := SYMBOL.search(text):
                 pairs = re.findall(r'!"(\w+)", i32 (\d+)', text)

@@ -16,10 +16,13 @@ from crosslane.frontends.llvm.frame import Frame, Values
 from crosslane.frontends.llvm.index import Argument, Header
 from crosslane.frontends.llvm.layouts import source_layout
 from crosslane.frontends.llvm.metadata import Metadata
+from crosslane.frontends.llvm.refusals import Unsupported
 from crosslane.frontends.llvm.types import aligned
 
 _FLOATS: dict[str, Type] = {"float16": F16, "bfloat16": BF16, "float32": F32, "float64": F64}
-_MAX_THREADS = re.compile(r'"nvvm\.maxntid"="(\d+)(?:,(\d+))?(?:,(\d+))?"')
+_MAX_THREADS = re.compile(
+    r'(?:"nvvm\.(?:max|req)ntid"="|"amdgpu-flat-work-group-size"="\d+, ?)(\d+)(?:,(\d+))?(?:,(\d+))?"'
+)
 
 
 def bind_arguments(frame: Frame, header: Header) -> None:
@@ -32,6 +35,10 @@ def bind_kernel_arguments(frame: Frame, header: Header) -> None:
     program, function = frame.program, frame.function
     parameters, end = [], 0
     for argument, (name, source_type) in zip(header.arguments, _declared(program.metadata, header), strict=True):
+        if argument.is_shared:
+            raise Unsupported(f"the kernel parameter '{name}', which points into shared memory,")
+        if referred := argument.attributes.by_reference:
+            argument = argument._replace(attributes=argument.attributes._replace(by_value=referred))
         layout = source_layout(program.metadata, source_type, argument.attributes.by_value or argument.type)
         parameters.append(Parameter(name, layout, aligned(end, _alignment(argument))))
         end = parameters[-1].offset + layout.size
@@ -62,7 +69,7 @@ def _declared(metadata: Metadata, header: Header) -> list[tuple[str, str | None]
     for number, argument in enumerate(header.arguments):
         # The members of a parameter pack share their name in the source, but not in LLVM.
         name = written[number] if written.get(number) and written[number] not in names else symbol_of(argument.name)
-        names.append(f"arg{number}" if name.isdigit() else name)
+        names.append(f"arg{number}" if name.isdigit() else name.removesuffix(".coerce"))
     return list(zip(names, types, strict=True))
 
 

@@ -29,6 +29,7 @@ class Program:
     metadata: Metadata
     variables: Variables
     fast_math: bool
+    blames_text: bool
     kernels: dict[str, int] = field(default_factory=dict)  # with the most threads that each allows, or 0
     pending: deque[str] = field(default_factory=deque)
     reached_from: dict[str, Location] = field(default_factory=dict)  # the user's line that first led to a function

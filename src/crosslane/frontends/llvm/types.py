@@ -66,6 +66,7 @@ class ArrayType(LlvmType):
     def __init__(self, element: LlvmType, count: int, is_vector: bool = False) -> None:
         if count < 0:
             raise ValueError("a negative number of elements")
+        _check_member(element)
         self.element = element
         self.count = count
         self.is_vector = is_vector
@@ -86,6 +87,7 @@ class StructType(LlvmType):
         self.members: list[tuple[int, LlvmType]] = []
         end = 0
         for field in fields:
+            _check_member(field)
             alignment = 1 if packed else field.alignment
             self.members.append((aligned(end, alignment), field))
             end = self.members[-1][0] + field.size
@@ -103,6 +105,11 @@ class StructType(LlvmType):
         return [(start + offset, type) for start, field in self.members for offset, type in field.leaves]
 
 
+def _check_member(type: LlvmType) -> None:
+    if type is SHORT_POINTER:
+        raise Unsupported("a 32-bit pointer within a struct or an array")
+
+
 @lru_cache(maxsize=256)
 def integer_type(width: int) -> ScalarType:
     if not 0 < width <= 1 << 16:
@@ -112,6 +119,8 @@ def integer_type(width: int) -> ScalarType:
 
 VOID = LlvmType()
 POINTER = ScalarType(PTR)
+# Into shared or private memory, where the target gives it 32 bits. It has 64 here, so nothing may depend on its size.
+SHORT_POINTER = ScalarType(PTR)
 PRIMITIVES: dict[str, LlvmType] = {
     "void": VOID,
     "ptr": POINTER,

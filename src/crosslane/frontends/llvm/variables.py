@@ -83,7 +83,7 @@ class Variables:
                 if (
                     prefix.can_change
                     and not prefix.is_external
-                    and (declared.file or not self._metadata.has_debug_info)
+                    and (declared.file or not self._metadata.describes_variables)
                 ):
                     try:
                         self.reach(symbol)
@@ -170,7 +170,7 @@ class Variables:
         node = self._metadata.node(variable.debug)
         if not variable.can_change:
             name = ""
-        elif self._metadata.has_debug_info:
+        elif self._metadata.describes_variables:
             name = self._metadata.variable_name(node) if self._metadata.declared_at(variable.debug).file else ""
         else:
             name = source_name(variable.symbol)
