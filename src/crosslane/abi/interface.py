@@ -23,6 +23,7 @@ class Signature:
     parameters: tuple[Parameter, ...]
     size: int
     max_threads: int = 0  # from `__launch_bounds__`; 0 where there is none
+    min_blocks: int = 0  # likewise: how many should fit on a multiprocessor
 
 
 @dataclass(frozen=True)

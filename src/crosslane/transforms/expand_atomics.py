@@ -21,9 +21,9 @@ def expand_atomics(function: flow.Function) -> None:
             if op.scope in ("warp", "block"):
                 op.erase()
         elif space_of(op.address.type) in BLOCK_SPACES:
-            _make_plain(Builder.before(op), op)
+            make_plain(Builder.before(op), op)
         elif isinstance(op, memory.Atomic) and not (op.kind in NATIVE_KINDS and isinstance(op.accessed, IntType)):
-            _make_loop(Builder.before(op), op)
+            make_loop(Builder.before(op), op)
 
 
 def _updated(b: Builder, op: memory.AtomicAccess, old: Value) -> Value:
@@ -38,7 +38,7 @@ def _updated(b: Builder, op: memory.AtomicAccess, old: Value) -> Value:
     return operand if op.kind == "exchange" else b(OPERATIONS[f"arith.{op.kind}"], old, operand)
 
 
-def _make_plain(b: Builder, op: memory.AtomicAccess) -> None:
+def make_plain(b: Builder, op: memory.AtomicAccess) -> None:
     if isinstance(op, memory.AtomicStore):
         b.store(op.address, op.operands[1])
         op.erase()
@@ -49,7 +49,7 @@ def _make_plain(b: Builder, op: memory.AtomicAccess) -> None:
     op.replace_with(old)
 
 
-def _make_loop(b: Builder, op: memory.Atomic) -> None:
+def make_loop(b: Builder, op: memory.Atomic) -> None:
     bits = integer(op.accessed.width)
     loop = b.loop(b(memory.AtomicLoad, op.address, type=bits, scope=op.scope), types=[bits])
     (old,) = loop.body.arguments

@@ -23,6 +23,7 @@ _FLOATS: dict[str, Type] = {"float16": F16, "bfloat16": BF16, "float32": F32, "f
 _MAX_THREADS = re.compile(
     r'(?:"nvvm\.(?:max|req)ntid"="|"amdgpu-flat-work-group-size"="\d+, ?)(\d+)(?:,(\d+))?(?:,(\d+))?"'
 )
+_MIN_BLOCKS = re.compile(r'"nvvm\.minctasm"="(\d+)"')
 
 
 def bind_arguments(frame: Frame, header: Header) -> None:
@@ -51,7 +52,8 @@ def bind_kernel_arguments(frame: Frame, header: Header) -> None:
     bounds = _MAX_THREADS.search(header.attributes)
     x, y, z = map(int, bounds.groups("1")) if bounds else (program.kernels[function.symbol], 1, 1)
     name = program.function_name(function.symbol)
-    function.signature = encode(Signature(name, function.symbol, tuple(parameters), end, x * y * z))
+    blocks = int(wish[1]) if (wish := _MIN_BLOCKS.search(header.attributes)) else 0
+    function.signature = encode(Signature(name, function.symbol, tuple(parameters), end, x * y * z, blocks))
 
 
 def _declared(metadata: Metadata, header: Header) -> list[tuple[str, str | None]]:

@@ -14,6 +14,7 @@ from crosslane.core.limits import deep_recursion
 from crosslane.core.types import PointerType, Space, pointer, space_of
 from crosslane.dialects import flow, memory
 from crosslane.targets.gpu.limits import globals_of, kernels_of, static_shared_bytes
+from crosslane.targets.gpu.restrict import restrict_attributes
 from crosslane.targets.gpu.values import ValueEmitter
 from crosslane.targets.llvm import emits
 from crosslane.targets.llvm.spelling import byte_string, quoted
@@ -37,6 +38,7 @@ class GpuEmitter(ValueEmitter):
         self.globals = {op.symbol: op for op in module.body if isinstance(op, memory.Global)}
         self.hidden: dict[str, str] = {}  # the current kernel's hidden parameters, by symbol
         self.metadata: list[str] = []
+        self._strings: dict[str, str] = {}
         self._loops: dict[Operation, str] = {}
 
     @classmethod
@@ -93,11 +95,11 @@ class GpuEmitter(ValueEmitter):
         return self.take_function(head, "  br label %start\nstart:", "  ret void")
 
     def parameters(self, kernel: flow.Function, signature: Signature) -> list[str]:
-        declared, end = [], 0
+        declared, end, restricted = [], 0, restrict_attributes(kernel)
         for index, (parameter, argument) in enumerate(zip(signature.parameters, kernel.body.arguments, strict=True)):
             name = self.names[argument] = self.fresh()
             if isinstance(parameter.layout, Scalar | Pointer):
-                declared.append(f"{self.type(argument.type)} noundef{' noalias' * (index in kernel.restrict)} {name}")
+                declared.append(f"{self.type(argument.type)} noundef{restricted.get(index, '')} {name}")
             else:
                 declared.append(self.by_value(name, parameter.layout.size, _alignment(parameter.offset, end)))
             end = parameter.offset + parameter.layout.size
@@ -122,6 +124,13 @@ class GpuEmitter(ValueEmitter):
 
     def global_name(self, op: memory.Global) -> str:
         return "@" + quoted(self.spelt(op.symbol))
+
+    def string(self, text: str) -> str:
+        """A generic pointer to it, with its type."""
+        data, home = text.encode("utf-8", "surrogateescape") + b"\0", self.ADDRESS_SPACES[Space.GLOBAL]
+        name = self._strings.setdefault(text, self.fresh("@_$text"))
+        self.declarations[f"{name} = private addrspace({home}) constant {_bytes(data, len(data))}"] = None
+        return f"ptr {self.moved(name, self.pointer_type(home), 'ptr')}"
 
     def definition(self, op: memory.Global) -> str:
         start, end = f"{self.global_name(op)} =", f"align {op.alignment}"

@@ -13,7 +13,9 @@ from crosslane.core.limits import deep_recursion
 from crosslane.core.passes import Pass, PassManager, internal_error
 from crosslane.core.verifier import InvalidIR, verify_bottom
 from crosslane.dialects import memory
+from crosslane.targets.gpu.atomics import legalise_atomics
 from crosslane.targets.gpu.limits import Limits, check_limits
+from crosslane.transforms.choose_assembly import choose_assembly
 from crosslane.transforms.expand_copies import expand_copies
 from crosslane.transforms.expand_math import expand_math
 from crosslane.transforms.expand_narrow_floats import expand_narrow_floats
@@ -34,27 +36,34 @@ class Vendor:
 
     accepts: Callable[[Operation], bool]  # the emitter's
     limits: Limits
+    choose_assembly: Pass = choose_assembly
+    before_services: Sequence[Pass] = ()
     services: Sequence[Pass] = tuple(LOWER_SERVICES)
-    warps: Sequence[Pass] = ()
     instructions: Sequence[Pass] = ()  # they choose the machine's own instructions, before math is expanded
     is_native: Callable[[Operation], bool] = lambda op: False  # of arithmetic on half and bfloat16
+    has_atomic: Callable[[memory.Atomic], bool] = lambda op: True  # else it becomes a compare-exchange loop
+    warps: Sequence[Pass] = ()
     legalise: Sequence[Pass] = ()
 
 
 def passes_for(shape: LaunchShape | None, vendor: Vendor) -> list[Pass]:
     return [
+        vendor.choose_assembly,
         lower_recursion,
         inline,
         *([partial(specialise, shape=shape)] if shape else []),
         lower_switches,
         *AFTER_INLINING,
+        *vendor.before_services,
         *vendor.services,
-        *vendor.warps,
         expand_copies,
         *vendor.instructions,
         expand_math,
         expand_wide_integers,
+        partial(legalise_atomics, has_atomic=vendor.has_atomic),
         partial(expand_narrow_floats, is_native=vendor.is_native),
+        simplify,
+        *vendor.warps,
         *vendor.legalise,
         simplify,
         remove_dead_code,

@@ -6,14 +6,19 @@ The code needs no libdevice, and asks for the oldest PTX version that has what i
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from crosslane.abi.executable import Executable, LaunchShape
 from crosslane.core.ir import Module
 from crosslane.core.passes import internal_error
 from crosslane.targets import gpu
+from crosslane.targets.ptx.atomics import has_atomic
 from crosslane.targets.ptx.emitter import PtxEmitter
+from crosslane.targets.ptx.functions import use_function_unit
 from crosslane.targets.ptx.machines import Machine, machine_named
+from crosslane.targets.ptx.numbers import is_native
 from crosslane.toolchain import llvm
+from crosslane.transforms import gpu_services, gpu_warps
 
 
 def compile_kernel(module: Module, symbol: str, shape: LaunchShape, machine: str | None = None) -> Executable:
@@ -37,7 +42,16 @@ def lower(module: Module, symbol: str, shape: LaunchShape | None, machine: str |
 
 
 def _vendor(machine: Machine, shape: LaunchShape | None, standalone: bool) -> gpu.Vendor:
-    return gpu.Vendor(PtxEmitter.accepts, machine.limits)
+    return gpu.Vendor(
+        PtxEmitter.accepts,
+        machine.limits,
+        before_services=gpu_warps.before_services(shape),
+        services=[gpu_services.lower_grid_barriers] if standalone else gpu_services.LOWER_SERVICES,
+        instructions=[partial(use_function_unit, version=machine.newest_version)],
+        is_native=partial(is_native, capability=machine.capability),
+        has_atomic=partial(has_atomic, capability=machine.capability),
+        warps=gpu_warps.for_nvidia(shape, machine.capability),
+    )
 
 
 def _generate(emitter: PtxEmitter, source: Module) -> bytes:

@@ -8,12 +8,14 @@ from typing import ClassVar
 from crosslane.abi.executable import LaunchShape
 from crosslane.abi.interface import Signature
 from crosslane.core.ir import Module, Operation
-from crosslane.core.types import Space
-from crosslane.dialects import flow, gpu, memory
+from crosslane.core.types import F32, Space, space_of
+from crosslane.dialects import arith, flow, gpu, memory
 from crosslane.errors import CompileError
 from crosslane.targets.gpu import GpuEmitter
 from crosslane.targets.gpu.limits import parameter_bytes
 from crosslane.targets.llvm import emits
+from crosslane.targets.ptx import atomics, lanes, numbers, system_calls
+from crosslane.targets.ptx.functions import TANH_VERSION, Instruction
 from crosslane.targets.ptx.machines import LARGE_PARAMETERS_VERSION, SMALL_PARAMETER_BYTES, Machine
 
 _REGISTERS = {gpu.ThreadId: "tid", gpu.BlockId: "ctaid", gpu.BlockSize: "ntid", gpu.GridSize: "nctaid"}
@@ -29,6 +31,7 @@ class PtxEmitter(GpuEmitter):
     # Constant memory is a parameter, the constant bank or global memory. LLVM works out which, as it does for locals.
     ADDRESS_SPACES: ClassVar = dict.fromkeys(Space, 0) | {Space.GLOBAL: _GLOBAL, Space.SHARED: 3}
     SYNC_SCOPES: ClassVar = {"warp": "block", "block": "block", "device": "device", "system": ""}
+    handlers: ClassVar = GpuEmitter.handlers | lanes.HANDLERS | system_calls.HANDLERS
 
     def __init__(self, module: Module, shape: LaunchShape | None, machine: Machine, standalone: bool = False) -> None:
         super().__init__(module, shape, standalone)
@@ -62,9 +65,10 @@ class PtxEmitter(GpuEmitter):
     def kernel_attributes(self, kernel: flow.Function, signature: Signature) -> str:
         if parameter_bytes(kernel, len(self.hidden)) > SMALL_PARAMETER_BYTES:
             self.require(kernel, "a list of parameters this long", LARGE_PARAMETERS_VERSION)
+        blocks = f' "nvvm.minctasm"="{signature.min_blocks}"' * bool(signature.min_blocks)
         if self.shape:
-            return f'"nvvm.reqntid"="{",".join(map(str, self.shape.block))}"'
-        return f'"nvvm.maxntid"="{signature.max_threads}"' if signature.max_threads else ""
+            return f'"nvvm.reqntid"="{",".join(map(str, self.shape.block))}"{blocks}'
+        return f'"nvvm.maxntid"="{signature.max_threads}"{blocks}' if signature.max_threads else ""
 
     def special_register(self, name: str, type: str = "i32") -> str:
         return self.call(type, f"llvm.nvvm.read.ptx.sreg.{name}")
@@ -85,6 +89,10 @@ class PtxEmitter(GpuEmitter):
             index = self.add(f"add nuw nsw i32 {row}, {self.special_register(f'tid.{axis}')}")
         return index
 
+    @emits(gpu.LaneId)
+    def lane_id(self, op: Operation) -> str:
+        return self.special_register("laneid")
+
     @emits(gpu.DynamicSharedSize)
     def dynamic_shared_size(self, op: Operation) -> str:
         return self.add('call i32 asm "mov.u32 $0, %dynamic_smem_size;", "=r"() nounwind memory(none)')
@@ -97,10 +105,29 @@ class PtxEmitter(GpuEmitter):
     def give_way(self, op: Operation) -> None:
         self.call("void", "llvm.nvvm.nanosleep", "i32 32")
 
-    @emits(gpu.Barrier)
-    def barrier(self, op: Operation) -> None:
-        self.call("void", "llvm.nvvm.barrier.cta.sync.aligned.all", "i32 0")
+    @emits(memory.Atomic)
+    def atomic(self, op: memory.Atomic) -> str | None:
+        if atomics.is_default(op):
+            return GpuEmitter.handlers[memory.Atomic](self, op)
+        return atomics.qualified_atomic(self, op)
 
-    @emits(gpu.BarrierCount)
-    def barrier_count(self, op: Operation) -> str:
-        return self.call("i32", "llvm.nvvm.barrier.cta.red.popc.aligned.all", "i32 0", self.typed(op.operands[0]))
+    @emits(memory.Prefetch)
+    def prefetch(self, op: Operation) -> None:
+        if space_of(op.operands[0].type) in (Space.GLOBAL, Space.GENERIC):
+            self.add_void(f'call void asm sideeffect "prefetch.L2 [$0];", "l"(ptr {self.generic(op.operands[0])})')
+
+    @emits(arith.FloatToInt)
+    def convert(self, op: arith.FloatToInt) -> str | None:
+        return self.float_to_int(op) if op.in_range else numbers.saturating_conversion(self, op)
+
+    @emits(arith.FDiv)
+    def quotient(self, op: arith.FDiv) -> str | None:
+        if op.approximate and op.result.type is F32:  # `div.approx` would give 0 for the largest divisors
+            return self.call("float", "llvm.nvvm.div.full", *map(self.typed, op.operands))
+        return GpuEmitter.handlers[arith.FDiv](self, op)
+
+    @emits(Instruction)
+    def instruction(self, op: Instruction) -> str:
+        if op.function == "tanh.approx":
+            self.require(op, "an approximate tanh", TANH_VERSION)
+        return numbers.function(self, op)

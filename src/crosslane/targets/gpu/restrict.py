@@ -1,0 +1,35 @@
+"""What LLVM may be told about a kernel's `restrict` pointers."""
+
+from __future__ import annotations
+
+from crosslane.core.ir import Value
+from crosslane.dialects import arith, flow, memory
+
+
+def restrict_attributes(kernel: flow.Function) -> dict[int, str]:
+    """By the number of the argument.
+
+    LLVM moves accesses through a `noalias` pointer past barriers and fences, as if no other thread had it. So a
+    pointer is `noalias` only if nothing is written through it, or if the threads have no means to take turns.
+    """
+    read = {index: " noalias readonly" for index in kernel.restrict if _is_only_read(kernel.body.arguments[index])}
+    takes_turns = any(op.writes and (op.reads or op.convergent) for op in kernel.walk())
+    return read if takes_turns else dict.fromkeys(kernel.restrict, " noalias") | read
+
+
+def _is_only_read(pointer: Value) -> bool:
+    derived, seen = [pointer], {pointer}
+    for value in derived:
+        for user in value.users:
+            if isinstance(user, memory.Offset | memory.Cast | arith.Select):
+                reached = user.results
+            elif isinstance(user, flow.Jump | flow.Loop):
+                receivers = user.receivers if isinstance(user, flow.Jump) else user.body.arguments
+                reached = [to for to, operand in zip(receivers, user.operands, strict=True) if operand is value]
+            elif isinstance(user, memory.Load) and not user.volatile:
+                continue
+            else:
+                return False
+            derived += [each for each in reached if each not in seen]
+            seen.update(reached)
+    return True

@@ -1,0 +1,42 @@
+"""The `atom` instruction. LLVM drops the scope and the ordering of an `atomicrmw`, so those are spelt out here."""
+
+from __future__ import annotations
+
+from crosslane.core.types import BF16, F16, F32, F64, I32, I64, Space, space_of
+from crosslane.dialects import memory
+from crosslane.targets.gpu import GpuEmitter
+
+_SCOPES = {"warp": "cta", "block": "cta", "device": "gpu", "system": "sys"}
+_OPERATIONS = {
+    **{"add": "add.u", "sub": "add.u", "and": "and.b", "or": "or.b", "xor": "xor.b", "exchange": "exch.b"},
+    **{"smin": "min.s", "smax": "max.s", "umin": "min.u", "umax": "max.u", "increment": "inc.u", "decrement": "dec.u"},
+}
+_FLOAT_SUMS = {F16: "add.noftz.f16", BF16: "add.noftz.bf16", F32: "add.f32", F64: "add.f64"}
+_REGISTERS = {I32: "r", I64: "l", F16: "h", BF16: "h", F32: "f", F64: "d"}
+_FIRST_WITH_BFLOAT_SUM = 90
+
+
+def has_atomic(op: memory.Atomic, capability: int) -> bool:
+    if op.kind == "fadd":
+        return op.accessed is not BF16 or capability >= _FIRST_WITH_BFLOAT_SUM
+    widths = (32,) if op.kind in ("increment", "decrement") else (32, 64)
+    return op.kind in _OPERATIONS and op.accessed.width in widths
+
+
+def is_default(op: memory.Atomic) -> bool:
+    """Whether an `atom` with no qualifiers, which is relaxed and for the device, is enough."""
+    return op.ordering == "relaxed" and (op.scope != "system" or space_of(op.address.type) is Space.SHARED)
+
+
+def qualified_atomic(out: GpuEmitter, op: memory.Atomic) -> str:
+    type, space, operand = op.accessed, space_of(op.address.type), out.typed(op.operands[1])
+    if op.kind == "sub":
+        operand = f"{out.type(type)} " + out.add(f"sub {out.type(type)} 0, {out.names[op.operands[1]]}")
+    name = _FLOAT_SUMS[type] if op.kind == "fadd" else f"{_OPERATIONS[op.kind]}{type.width}"
+    if op.ordering == "seq_cst":
+        out.add_void(f"fence {out.sync_scope(op.scope)}seq_cst")
+    ordering = "acq_rel" if op.ordering == "seq_cst" else op.ordering
+    text = f"atom.{ordering}.{_SCOPES[op.scope]}{f'.{space}' * (space is not Space.GENERIC)}.{name} $0, [$1], $2;"
+    constraints = f"={_REGISTERS[type]},{'r' if space is Space.SHARED else 'l'},{_REGISTERS[type]},~{{memory}}"
+    arguments = f"{out.typed(op.address)}, {operand}"
+    return out.add(f'call {out.type(type)} asm sideeffect "{text}", "{constraints}"({arguments}) nounwind')
