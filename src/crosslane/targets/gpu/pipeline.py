@@ -15,7 +15,6 @@ from crosslane.core.verifier import InvalidIR, verify_bottom
 from crosslane.dialects import memory
 from crosslane.targets.gpu.atomics import legalise_atomics
 from crosslane.targets.gpu.limits import Limits, check_limits
-from crosslane.transforms.choose_assembly import choose_assembly
 from crosslane.transforms.expand_copies import expand_copies
 from crosslane.transforms.expand_math import expand_math
 from crosslane.transforms.expand_narrow_floats import expand_narrow_floats
@@ -36,7 +35,6 @@ class Vendor:
 
     accepts: Callable[[Operation], bool]  # the emitter's
     limits: Limits
-    choose_assembly: Pass = choose_assembly
     before_services: Sequence[Pass] = ()
     services: Sequence[Pass] = tuple(LOWER_SERVICES)
     instructions: Sequence[Pass] = ()  # they choose the machine's own instructions, before math is expanded
@@ -48,7 +46,6 @@ class Vendor:
 
 def passes_for(shape: LaunchShape | None, vendor: Vendor) -> list[Pass]:
     return [
-        vendor.choose_assembly,
         lower_recursion,
         inline,
         *([partial(specialise, shape=shape)] if shape else []),
