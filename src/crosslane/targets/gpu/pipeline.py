@@ -27,6 +27,7 @@ from crosslane.transforms.pipelines import AFTER_INLINING
 from crosslane.transforms.remove_dead_code import remove_dead_code, remove_dead_symbols
 from crosslane.transforms.simplify import simplify
 from crosslane.transforms.specialise import extract_kernel, specialise
+from crosslane.transforms.split_inductions import split_inductions
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def passes_for(shape: LaunchShape | None, vendor: Vendor) -> list[Pass]:
         inline,
         *([partial(specialise, shape=shape)] if shape else []),
         lower_switches,
-        *AFTER_INLINING,
+        *(run for run in AFTER_INLINING if run is not split_inductions),  # which hides trip counts from LLVM
         *vendor.before_services,
         *vendor.services,
         expand_copies,

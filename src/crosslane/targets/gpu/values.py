@@ -130,6 +130,8 @@ class ValueEmitter(Emitter):
     def float_convert(self, op: Operation) -> str:
         value, type = op.operands[0], op.result.type
         source = self.typed(value)
+        if value.type is type:
+            return self.names[value]
         if value.type.width == type.width:
             source = f"{shaped(type, 'float')} " + self.add(f"fpext {source} to {shaped(type, 'float')}")
         return self.add(f"{'fpext' if type.width > value.type.width else 'fptrunc'} {source} to {self.type(type)}")
