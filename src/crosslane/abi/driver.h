@@ -21,6 +21,11 @@ enum xl_result {
     XL_MISALIGNED_ADDRESS,
     XL_ASSERTION_FAILED,
     XL_KERNEL_FAILED,
+    // From version 2.
+    XL_BAD_GEOMETRY,  // within each limit, and still too much for the device
+    XL_ALREADY_PINNED,
+    XL_NOT_PERMITTED,  // within a function that `call` runs, or after the device has closed at exit
+    XL_DEVICE_ERROR,   // anything else that a vendor's library refuses; the driver has said what
 };
 
 // The device code of one source file. What follows this header is for a driver alone.
@@ -45,6 +50,12 @@ struct xl_device {
     uint32_t processors, clock_kilohertz;  // the rate of `clock64()`
     uint32_t max_threads, max_block[3], max_grid[3], max_shared_bytes;
     bool shares_host_memory;  // kernels may use any pointer of the host's
+    // From version 2.
+    bool is_integrated, has_concurrent_managed_access;
+    bool pins_in_place;  // kernels see what `pin` took at the host's address
+    uint32_t threads_per_processor, shared_bytes_per_processor, max_cooperative_blocks;
+    uint32_t memory_clock_kilohertz, memory_bus_bits;
+    uint32_t pci_domain, pci_bus, pci_device;
 };
 
 struct xl_parameter {
@@ -98,7 +109,7 @@ struct xl_driver {
     void (*destroy_queue)(struct xl_queue *);  // its work still runs
     // `arguments` is aligned to 128 bytes, and is free again when the call returns.
     enum xl_result (*launch)(struct xl_queue *, struct xl_kernel *, const struct xl_geometry *, const void *arguments);
-    // Either side may be any memory. Memory that did not come from `allocate` is free again when the call returns.
+    // Either side may be any memory. What came from neither `allocate` nor `pin` is free again when the call returns.
     enum xl_result (*copy)(struct xl_queue *, void *to, const void *from, const struct xl_rows *);
     enum xl_result (*fill)(struct xl_queue *, void *to, uint32_t value, size_t value_size, const struct xl_rows *);
     enum xl_result (*call)(struct xl_queue *, void (*function)(void *), void *argument);
@@ -112,11 +123,24 @@ struct xl_driver {
     enum xl_result (*hold_until)(struct xl_queue *, struct xl_marker *);
     enum xl_result (*wait_for_marker)(struct xl_marker *, bool block);
     enum xl_result (*seconds_between)(struct xl_marker *first, struct xl_marker *second, double *);
+
+    // From version 2. Each is NULL where it would make no difference on the device.
+    enum xl_result (*create_urgent_queue)(struct xl_queue **);
+    // Lets kernels and queued copies use the host's own memory. `unpin` comes once no queued work does.
+    enum xl_result (*pin)(void *memory, size_t size, bool is_read_only, void **on_device);
+    void (*unpin)(void *memory);
+    // Hints for managed memory. `advice` is a number of the host API's, which both vendors share.
+    void (*prefetch)(struct xl_queue *, const void *memory, size_t size, bool to_host);
+    void (*advise)(const void *memory, size_t size, int advice, bool is_about_host);
+    // How many such blocks a processor holds at once. It is slow at first.
+    enum xl_result (*resident_blocks)(struct xl_kernel *, const struct xl_geometry *, uint32_t *);
+    // Recovers from a fault, once all that the program had of the driver has been given back.
+    enum xl_result (*reset)(void);
 };
 
 // A program starts `python -P -m crosslane serve` with one socket as its standard input and error. Unless that fails
 // and says why, there come this mark, eight bytes of length, and a shared object that exports `xl_open_driver`.
 #define XL_DRIVER_MARK "\177driver\n"
 // Each addition raises the version, which tells a later driver how much of each struct a program fills in.
-enum { XL_DRIVER_VERSION = 1 };
+enum { XL_DRIVER_VERSION = 2 };
 typedef const struct xl_driver *xl_open_driver_function(int socket, uint32_t programs_version);

@@ -8,7 +8,6 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from crosslane import runtime
 from crosslane.cli import serve
 from crosslane.compilers.programs import flags, running
 from crosslane.compilers.programs.job import Goal
@@ -39,7 +38,8 @@ def run_words(words: Sequence[str]) -> None:
         raise flags.FlagError("it takes a program's files, and no flag that names an output; its arguments follow --")
     if strays := [source.path for source in job.sources[1:] if not os.path.exists(source.path)]:
         raise Error(f"there is no file '{strays[0]}'; the program's own arguments follow --")
-    os.environ["CROSSLANE_DEVICE"] = runtime.device(own.device).name
+    if own.device is not None:
+        os.environ["CROSSLANE_DEVICE"] = own.device
     name = os.path.splitext(job.sources[0].path if job.sources else job.objects[0])[0]
     executable = running.executable(job)
     serve.leave_behind()

@@ -11,7 +11,7 @@ from functools import partial
 
 from crosslane import runtime
 from crosslane.compilers.programs.device_code import DeviceCode
-from crosslane.errors import Error
+from crosslane.errors import DeviceError, Error
 from crosslane.runtime.serving import Channel
 
 
@@ -25,12 +25,20 @@ def run_words(words: Sequence[str]) -> None:
 
 
 def leave_behind() -> None:
-    """Fork a service for the program that this process is about to become, as the program would start one."""
+    """Fork a service for the program that this process is about to become, as the program would start one.
+
+    Only the service looks for the device, since a GPU's driver does not survive a fork. If there is none, this raises.
+    """
     ours, theirs = socket.socketpair()
+    reading, writing = os.pipe()
     if between := os.fork():
         with contextlib.suppress(ChildProcessError):  # if SIGCHLD is ignored
             os.waitpid(between, 0)
         theirs.close()
+        os.close(writing)
+        with open(reading, "rb") as objection:
+            if why := objection.read():
+                raise DeviceError(os.fsdecode(why))
         ours.set_inheritable(True)
         os.environ["CROSSLANE_SERVICE"] = f"{os.getpid()}:{ours.detach()}"
         return
@@ -38,6 +46,12 @@ def leave_behind() -> None:
         if not os.fork():
             os.setsid()
             ours.close()
+            with open(writing, "wb") as objection:
+                try:
+                    runtime.device()
+                except Error as error:
+                    objection.write(os.fsencode(str(error)))
+                    return
             os.dup2(theirs.fileno(), 0)
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
             os.dup2(theirs.fileno(), 2)

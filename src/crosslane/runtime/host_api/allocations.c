@@ -23,7 +23,7 @@ static struct region region_around(const void *pointer) {
     if (allocation) return allocation->region;
     struct xl_variable variable;
     if (xl_find_variable_around(pointer, &variable))
-        return (struct region){variable.address, variable.size, variable.is_managed ? MANAGED : DEVICE, 0};
+        return (struct region){variable.address, variable.size, variable.is_managed ? MANAGED : DEVICE, 0, 0};
     return (struct region){.size = SIZE_MAX, .kind = PAGEABLE};
 }
 
@@ -51,7 +51,10 @@ static struct allocation *add_allocation(struct region region, size_t capacity) 
 
 static void remove_allocation(struct allocation *allocation) {
     LOCKED;
-    if (allocation->region.kind != REGISTERED) lately_freed[freed_count++ % COUNT(lately_freed)] = allocation->region;
+    if (allocation->region.kind != REGISTERED)
+        lately_freed[freed_count++ % COUNT(lately_freed)] = allocation->region;
+    else if (driver->unpin)
+        driver->unpin(allocation->region.start);
     tdelete(allocation, &allocation_tree, compare_regions);
     free(allocation->hints);
     free(allocation);
@@ -63,7 +66,7 @@ static status allocate(enum memory_kind kind, size_t size, unsigned flags, struc
     DRIVER(allocate((enum xl_memory)kind, size, &start));
     LOCKED;
     // What is in the way was registered, and then freed by the program without a word.
-    struct region region = {start, size, kind, flags};
+    struct region region = {start, size, kind, flags, 0};
     for (struct allocation **stale; (stale = tfind(&region, &allocation_tree, compare_regions));)
         remove_allocation(*stale);
     *allocation = add_allocation(region, size);

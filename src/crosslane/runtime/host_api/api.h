@@ -77,12 +77,10 @@ static bool is_handle(const void *, enum handle_kind);
 static void *present(void *allocated);
 static void *zeroed(size_t size);
 
-// What a program can learn of the device's limits, which are those of compute capability 8.0.
-enum { WARP = 32, THREADS_PER_PROCESSOR = 2048, BLOCKS_PER_PROCESSOR = 32, REGISTERS_PER_PROCESSOR = 65536 };
+// What holds on every device. Device code is compiled as for compute capability 8.0, so programs are told that.
+enum { WARP = 32, BLOCKS_PER_PROCESSOR = 32, REGISTERS_PER_PROCESSOR = 65536 };
 enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -1, PITCH_ALIGNMENT = 256, MAX_PITCH = INT32_MAX };
 enum { ARGUMENT_ALIGNMENT = 128 };
-// A kernel that waits for its whole grid can count on this many blocks.
-enum { RESIDENT_BLOCKS = 4096 };
 static size_t default_shared_bytes(enum vendor);
 
 // allocations.c
@@ -98,6 +96,7 @@ struct region {
     size_t size;
     enum memory_kind kind;
     unsigned flags;
+    ptrdiff_t shift;  // from where the host sees registered memory to where kernels do
 };
 struct allocation {
     struct region region;

@@ -240,6 +240,7 @@ API cudaDeviceReset(void) {
     destroy_pools();
     xl_reset_modules();
     settings = FIRST_SETTINGS;
+    if (driver->reset) DRIVER(reset());
     kernel_fault = cudaSuccess;
     cudaGetLastError();
     return cudaSuccess;

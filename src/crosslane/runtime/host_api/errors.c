@@ -27,6 +27,10 @@ static status from_driver(enum xl_result result) {
     case XL_MISALIGNED_ADDRESS: return keep_fault(cudaErrorMisalignedAddress);
     case XL_ASSERTION_FAILED: return keep_fault(cudaErrorAssert);
     case XL_KERNEL_FAILED: return keep_fault(cudaErrorLaunchFailure);
+    case XL_BAD_GEOMETRY: return cudaErrorInvalidConfiguration;
+    case XL_ALREADY_PINNED: return cudaErrorHostMemoryAlreadyRegistered;
+    case XL_NOT_PERMITTED: return cudaErrorNotPermitted;
+    case XL_DEVICE_ERROR: return cudaErrorUnknown;
     }
     return cudaErrorUnknown;  // from a later driver
 }

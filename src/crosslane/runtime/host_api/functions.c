@@ -22,7 +22,7 @@ API cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *stub) {
     *attributes = (cudaFuncAttributes){
         .sharedSizeBytes = fixed,
         .maxThreadsPerBlock = max_threads_of(function),
-        .numRegs = REGISTERS_PER_PROCESSOR / THREADS_PER_PROCESSOR,  // nominal: the most that never limits occupancy
+        .numRegs = 32,  // nominal, since each shape of block has code of its own
         .ptxVersion = 80,
         .binaryVersion = 80,
         .maxDynamicSharedSizeBytes = granted < 0 ? GREATER(left, 0) : granted,
@@ -75,12 +75,26 @@ API cudaFuncSetSharedMemConfig(const void *stub, cudaSharedMemConfig banks) {
 }
 ALSO_HIP(FuncSetSharedMemConfig);
 
+// By threads and shared memory alone.
 static int blocks_per_processor(const cudaFuncAttributes *kernel, int threads, size_t dynamic_bytes) {
     if (threads > kernel->maxThreadsPerBlock || dynamic_bytes > (size_t)kernel->maxDynamicSharedSizeBytes) return 0;
-    size_t blocks = LESSER(THREADS_PER_PROCESSOR / ROUND_UP(threads, WARP), BLOCKS_PER_PROCESSOR);
-    blocks = LESSER(blocks, RESIDENT_BLOCKS / driver->device->processors ?: 1);
+    const struct xl_device *device = driver->device;
+    size_t blocks = LESSER(device->threads_per_processor / ROUND_UP(threads, WARP), BLOCKS_PER_PROCESSOR);
+    blocks = LESSER(blocks, device->max_cooperative_blocks / device->processors ?: 1);
     size_t shared_bytes = kernel->sharedSizeBytes + dynamic_bytes;
-    return shared_bytes ? LESSER(blocks, driver->device->max_shared_bytes / shared_bytes) : blocks;
+    return shared_bytes ? LESSER(blocks, device->shared_bytes_per_processor / shared_bytes) : blocks;
+}
+
+// Registers count too, on a device that has them. To learn of those, the kernel is compiled for that block.
+static status limit_by_code(int *blocks, const void *stub, int threads, size_t dynamic_bytes) {
+    struct xl_function *function;
+    uint32_t resident;
+    if (!*blocks || !driver->resident_blocks) return cudaSuccess;
+    TRY(find_function(stub, &function));
+    struct xl_geometry geometry = {{1, 1, 1}, {threads, 1, 1}, dynamic_bytes, driver->device->max_shared_bytes, false};
+    DRIVER(resident_blocks(function->kernel, &geometry, &resident));
+    *blocks = LESSER(*blocks, (int)resident);
+    return cudaSuccess;
 }
 
 API cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *stub, int threads, size_t shared,
@@ -89,7 +103,7 @@ API cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const vo
     VALID(blocks && threads > 0 && flags <= cudaOccupancyDisableCachingOverride);
     TRY(cudaFuncGetAttributes(&kernel, stub));
     *blocks = blocks_per_processor(&kernel, threads, shared);
-    return cudaSuccess;
+    return limit_by_code(blocks, stub, threads, shared);
 }
 ALSO_HIP(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags);
 
@@ -103,7 +117,7 @@ API cudaOccupancyAvailableDynamicSMemPerBlock(size_t *bytes, const void *stub, i
     VALID(bytes && blocks > 0 && threads > 0);
     TRY(cudaFuncGetAttributes(&kernel, stub));
     VALID(blocks <= blocks_per_processor(&kernel, threads, 0));
-    size_t left = driver->device->max_shared_bytes / blocks - kernel.sharedSizeBytes;
+    size_t left = driver->device->shared_bytes_per_processor / blocks - kernel.sharedSizeBytes;
     *bytes = LESSER(left, (size_t)kernel.maxDynamicSharedSizeBytes);
     return cudaSuccess;
 }
@@ -121,6 +135,7 @@ API cudaXlBestBlockSize(int *grid, int *block, const void *stub, size_t (*shared
         int blocks = blocks_per_processor(&kernel, threads, shared_for(context, threads));
         if (blocks * threads > best_blocks * best_threads) best_blocks = blocks, best_threads = threads;
     }
+    if (best_threads) TRY(limit_by_code(&best_blocks, stub, best_threads, shared_for(context, best_threads)));
     *grid = best_blocks * driver->device->processors;
     *block = best_threads;
     return cudaSuccess;

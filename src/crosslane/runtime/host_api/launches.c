@@ -68,7 +68,8 @@ static status launch_kernel(const cudaLaunchConfig_t *config, const void *stub, 
     struct work work;
     TRY(describe_launch(&work, config, stub, arguments));
     dim3 grid = config->gridDim;
-    REQUIRE(!is_cooperative || (uint64_t)grid.x * grid.y * grid.z <= RESIDENT_BLOCKS, CooperativeLaunchTooLarge);
+    uint64_t blocks = (uint64_t)grid.x * grid.y * grid.z;
+    REQUIRE(!is_cooperative || blocks <= driver->device->max_cooperative_blocks, CooperativeLaunchTooLarge);
     work.launch.geometry.is_cooperative = is_cooperative;
     void *packed = __builtin_alloca_with_align(work.launch.kernel->packed_size, ARGUMENT_ALIGNMENT * CHAR_BIT);
     pack_arguments(&work.launch, packed);

@@ -1,4 +1,4 @@
-// Advice and prefetches for managed memory. Nothing moves: they are checked, and kept page by page for queries.
+// Advice and prefetches for managed memory. They are checked, passed on, and kept page by page for queries.
 #include "api.h"
 
 enum { HINT_PAGE = 4096 };
@@ -75,6 +75,7 @@ API cudaMemAdvise(const void *start, size_t size, cudaMemoryAdvise advice, int d
         break;
     default: VALID(advice == cudaMemAdviseSetCoarseGrain || advice == cudaMemAdviseUnsetCoarseGrain);
     }
+    if (driver->advise) driver->advise(start, size, advice, device == cudaCpuDeviceId);
     return cudaSuccess;
 }
 ALSO_HIP(MemAdvise);
@@ -87,6 +88,10 @@ ALSO_HIP(MemAdvise_v2);
 API cudaMemPrefetchAsync(const void *start, size_t size, int device, cudaStream_t stream) {
     TRY(check_managed_range(start, size) ?: check_processor(device) ?: resolve_stream(&stream));
     set_hint(start, size, HINT(last_prefetch), device - cudaInvalidDeviceId);
+    if (!driver->prefetch || stream->capture) return cudaSuccess;
+    TRY(before_queueing(stream));
+    driver->prefetch(stream->queue, start, size, device == cudaCpuDeviceId);
+    after_queueing(stream);
     return cudaSuccess;
 }
 ALSO_HIP(MemPrefetchAsync);

@@ -109,8 +109,10 @@ API cudaHostRegister(void *pointer, size_t size, unsigned flags) {
     TRY(ready());
     enum memory_kind kind = region_around(pointer).kind;
     VALID(kind == PAGEABLE || kind == REGISTERED);
-    REQUIRE(!(flags & cudaHostRegisterMapped) || driver->device->shares_host_memory, NotSupported);
-    REQUIRE(add_allocation((struct region){pointer, size, REGISTERED, flags}, 0), HostMemoryAlreadyRegistered);
+    void *on_device = pointer;
+    if (driver->pin) DRIVER(pin(pointer, size, flags & cudaHostRegisterReadOnly, &on_device));
+    struct region region = {pointer, size, REGISTERED, flags, (uintptr_t)on_device - (uintptr_t)pointer};
+    REQUIRE(add_allocation(region, 0), HostMemoryAlreadyRegistered);
     return cudaSuccess;
 }
 ALSO_HIP(HostRegister);

@@ -145,6 +145,8 @@ static enum xl_result load_file(struct source_file *file) {
             if (symbol->is_managed)
                 *binding++ = (struct xl_binding){other->index, symbol->symbol, (void *)symbol->host_address};
     }
+    // A device would go on seeing the pages of a library that is gone, and not those that take their place.
+    if (symbols && !xl_connect()->device->shares_host_memory) xl_keep_loaded(file->image);
     struct xl_module *module = NULL;
     enum xl_result result = xl_connect()->load(images, files, bindings, symbols, &module);
     for (struct source_file *other = registry.files; other; other = other->next)

@@ -9,11 +9,10 @@ API cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *poin
     VALID(attributes);
     TRY(ready());
     struct region region = region_around(pointer);
-    bool device_sees = region.kind < REGISTERED || (region.kind == REGISTERED && driver->device->shares_host_memory);
     *attributes = (cudaPointerAttributes){
         .type = TYPES[region.kind],
         .device = region.kind == PAGEABLE ? cudaInvalidDeviceId : 0,
-        .devicePointer = device_sees ? (void *)pointer : NULL,
+        .devicePointer = region.kind != PAGEABLE ? (char *)pointer + region.shift : NULL,
         .hostPointer = region.kind != DEVICE ? (void *)pointer : NULL,
         .isManaged = region.kind == MANAGED,
         .allocationFlags = region.flags,

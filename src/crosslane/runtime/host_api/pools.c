@@ -83,7 +83,8 @@ static struct allocation *reuse_block(cudaMemPool_t pool, size_t size, cudaStrea
         struct idle_block *block = *link;
         if (block->capacity < size || block->capacity / 2 > size) continue;
         if (block->stream_id != stream->handle.id && !is_unused(block)) continue;
-        struct allocation *allocation = add_allocation((struct region){block->start, size, DEVICE, 0}, block->capacity);
+        struct region region = {block->start, size, DEVICE, 0, 0};
+        struct allocation *allocation = add_allocation(region, block->capacity);
         if (allocation) take_idle_block(link);
         return allocation;
     }

@@ -16,7 +16,7 @@ static cudaDeviceProp describe_device(enum vendor vendor) {
         .clockRate = device->clock_kilohertz,
         .warpSize = WARP,
         .maxThreadsPerBlock = device->max_threads,
-        .maxThreadsPerMultiProcessor = THREADS_PER_PROCESSOR,
+        .maxThreadsPerMultiProcessor = device->threads_per_processor,
         .maxBlocksPerMultiProcessor = BLOCKS_PER_PROCESSOR,
         .regsPerBlock = REGISTERS_PER_PROCESSOR,
         .regsPerMultiprocessor = REGISTERS_PER_PROCESSOR,
@@ -25,17 +25,20 @@ static cudaDeviceProp describe_device(enum vendor vendor) {
         .totalConstMem = 64 << 10,
         .sharedMemPerBlock = default_shared_bytes(vendor),
         .sharedMemPerBlockOptin = device->max_shared_bytes,
-        .sharedMemPerMultiprocessor = device->max_shared_bytes,
+        .sharedMemPerMultiprocessor = device->shared_bytes_per_processor,
         .l2CacheSize = LESSER(device->cache_bytes, INT32_MAX),
         .memPitch = MAX_PITCH,
         .textureAlignment = PITCH_ALIGNMENT,
         .texturePitchAlignment = 32,
         .surfaceAlignment = PITCH_ALIGNMENT,
 
-        // Nominal: programs divide by these.
-        .memoryClockRate = 1600000,
-        .memoryBusWidth = 128,
-        .singleToDoublePrecisionPerfRatio = 2,
+        .memoryClockRate = device->memory_clock_kilohertz,
+        .memoryBusWidth = device->memory_bus_bits,
+        .singleToDoublePrecisionPerfRatio = 2,  // nominal: programs divide by it
+        .integrated = device->is_integrated,
+        .pciDomainID = device->pci_domain,
+        .pciBusID = device->pci_bus,
+        .pciDeviceID = device->pci_device,
 
         .deviceOverlap = 1,
         .asyncEngineCount = 1,
@@ -48,11 +51,11 @@ static cudaDeviceProp describe_device(enum vendor vendor) {
         .unifiedAddressing = 1,
         .canMapHostMemory = 1,
         .managedMemory = 1,
-        .concurrentManagedAccess = 1,
+        .concurrentManagedAccess = device->has_concurrent_managed_access,
         .memoryPoolsSupported = 1,
         .hostRegisterSupported = 1,
         .hostRegisterReadOnlySupported = 1,
-        .canUseHostPointerForRegisteredMem = device->shares_host_memory,
+        .canUseHostPointerForRegisteredMem = device->pins_in_place,
         .hostNativeAtomicSupported = device->shares_host_memory,
         .pageableMemoryAccess = device->shares_host_memory,
         .pageableMemoryAccessUsesHostPageTables = device->shares_host_memory,
@@ -142,6 +145,10 @@ static status read_attribute(int *value, cudaDeviceAttr attribute, enum vendor v
         IS(MaxBlocksPerMultiprocessor, maxBlocksPerMultiProcessor);
         IS(HostRegisterReadOnlySupported, hostRegisterReadOnlySupported);
         IS(MemoryPoolsSupported, memoryPoolsSupported);
+        IS(Integrated, integrated);
+        IS(PciDomainId, pciDomainID);
+        IS(PciBusId, pciBusID);
+        IS(PciDeviceId, pciDeviceID);
         IS(NumaId, deviceNumaId);
         IS(HostNumaId, hostNumaId);
     default:
@@ -182,15 +189,22 @@ HIP_API hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int or
 API cudaDeviceGetPCIBusId(char *text, int length, int device) {
     VALID(text && length > 0);
     TRY(check_ordinal(device));
-    VALID(snprintf(text, length, "0000:00:00.0") < length);
+    const struct xl_device *found = driver->device;
+    VALID(snprintf(text, length, "%04x:%02x:%02x.0", found->pci_domain, found->pci_bus, found->pci_device) < length);
     return cudaSuccess;
 }
 ALSO_HIP(DeviceGetPCIBusId);
 
 API cudaDeviceGetByPCIBusId(int *device, const char *text) {
-    unsigned parts[3] = {0};
-    VALID(device && text && sscanf(text, "%x:%x:%x", &parts[0], &parts[1], &parts[2]) >= 2);
-    REQUIRE(!parts[0] && !parts[1] && !parts[2], InvalidDevice);
+    unsigned domain, bus, slot;
+    VALID(device && text);
+    if (sscanf(text, "%x:%x:%x", &domain, &bus, &slot) < 3) {
+        VALID(sscanf(text, "%x:%x", &bus, &slot) == 2);
+        domain = 0;
+    }
+    TRY(find_device());
+    const struct xl_device *found = driver->device;
+    REQUIRE(domain == found->pci_domain && bus == found->pci_bus && slot == found->pci_device, InvalidDevice);
     return cudaGetDevice(device);
 }
 ALSO_HIP(DeviceGetByPCIBusId);

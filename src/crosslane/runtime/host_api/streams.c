@@ -5,7 +5,8 @@ static status create_stream(cudaStream_t *created, unsigned flags, int priority)
     struct xl_queue *queue;
     struct xl_marker *end;
     DRIVER(create_marker(&end));
-    enum xl_result result = driver->create_queue(&queue);
+    bool is_urgent = priority < LEAST_PRIORITY && driver->create_urgent_queue;
+    enum xl_result result = is_urgent ? driver->create_urgent_queue(&queue) : driver->create_queue(&queue);
     if (result != XL_OK) {
         driver->destroy_marker(end);
         return noted(from_driver(result));

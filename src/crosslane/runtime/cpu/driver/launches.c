@@ -49,11 +49,11 @@ static enum xl_result failure_for(enum xl_status status, const struct xl_outcome
 }
 
 // At once, since many programs never look at an error code.
-static void explain(const struct executable *executable, enum xl_status status, const struct xl_outcome *outcome) {
+static void explain(const struct code *code, enum xl_status status, const struct xl_outcome *outcome) {
     write_output();
     struct message message = request("explain");
-    put_number(&message, executable->number);
-    put_number(&message, (uintptr_t)executable->launch.entry);
+    put_number(&message, code->number);
+    put_number(&message, (uintptr_t)code->launch.entry);
     put_number(&message, status);
     put_bytes(&message, outcome, sizeof *outcome);
     if (!ask(&message)) free(message.bytes);
@@ -68,10 +68,9 @@ enum xl_result report(void) {
     return pending_failure ? atomic_exchange(&pending_failure, XL_OK) : XL_OK;
 }
 
-static enum xl_result run_kernel(const struct executable *executable, const struct xl_geometry *geometry,
-                                 const void *arguments) {
+static enum xl_result run_kernel(const struct code *code, const struct xl_geometry *geometry, const void *arguments) {
     if (pending_failure) return XL_OK;
-    struct xl_launch descriptor = executable->launch;
+    struct xl_launch descriptor = code->launch;
     memcpy(descriptor.context.grid, geometry->grid, sizeof geometry->grid);
     descriptor.context.dynamic_shared_bytes = geometry->dynamic_shared_bytes;
     descriptor.scratch_bytes += geometry->dynamic_shared_bytes;
@@ -84,35 +83,34 @@ static enum xl_result run_kernel(const struct executable *executable, const stru
     const struct xl_outcome *outcome = xl_last_outcome();
     hold_output(outcome);
     if (status != XL_PRINTED) {
-        explain(executable, status, outcome);
+        explain(code, status, outcome);
         fail_later(failure_for(status, outcome));
     }
     return XL_OK;
 }
 
 struct saved_launch {
-    const struct executable *executable;
+    const struct code *code;
     struct xl_geometry geometry;
     _Alignas(128) char arguments[];
 };
 
 static enum xl_result run_saved(const void *data) {
     const struct saved_launch *saved = data;
-    return run_kernel(saved->executable, &saved->geometry, saved->arguments);
+    return run_kernel(saved->code, &saved->geometry, saved->arguments);
 }
 
 enum xl_result launch(struct xl_queue *queue, struct xl_kernel *kernel, const struct xl_geometry *geometry,
                       const void *arguments) {
-    const struct executable *executable = executable_for(kernel, geometry);
-    if (!executable || executable->result) return executable ? executable->result : XL_NO_MEMORY;
-    if (executable->static_shared_bytes + geometry->dynamic_shared_bytes > geometry->max_shared_bytes)
-        return XL_TOO_MUCH_SHARED;
-    bool spins = executable->launch.cooperation == XL_COOPERATIVE_IF_FEW;
-    if (!spins && !is_busy(queue)) return run_kernel(executable, geometry, arguments);
+    struct code *code;
+    enum xl_result result = code_for(kernel, geometry, &code);
+    if (result) return result;
+    bool spins = code->launch.cooperation == XL_COOPERATIVE_IF_FEW;
+    if (!spins && !is_busy(queue)) return run_kernel(code, geometry, arguments);
 
     size_t size = sizeof(struct saved_launch) + kernel->packed_size;
     struct saved_launch *saved = __builtin_alloca_with_align(size, 8 * 128);
-    *saved = (struct saved_launch){executable, *geometry};
+    *saved = (struct saved_launch){code, *geometry};
     memcpy(saved->arguments, arguments, kernel->packed_size);
     return defer(queue, run_saved, saved, size);
 }

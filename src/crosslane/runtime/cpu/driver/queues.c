@@ -19,7 +19,7 @@ struct xl_queue {
 // One recording of a marker. Work that waits for it still does when the marker is recorded again, or destroyed.
 struct point {
     size_t holders;
-    uint64_t nanoseconds, asking;  // 0 until it is reached
+    uint64_t nanoseconds, stopped;  // 0 until it is reached
     pthread_t recorder;
 };
 
@@ -37,6 +37,11 @@ static struct {
     pthread_cond_t progress;
     _Atomic size_t busy;
 } queues = {.lock = PTHREAD_MUTEX_INITIALIZER, .progress = PTHREAD_COND_INITIALIZER};
+
+static _Thread_local uint64_t nanoseconds_stopped;
+
+void stop_clock(void) { nanoseconds_stopped -= nanoseconds(); }
+void resume_clock(void) { nanoseconds_stopped += nanoseconds(); }
 
 static void *drain(void *given) {
     struct xl_queue *queue = given;
@@ -68,14 +73,7 @@ enum xl_result defer(struct xl_queue *queue, work_function *run, const void *dat
         queue->last->next = task;
     queue->last = task;
     pthread_mutex_unlock(&queues.lock);
-    if (!is_first) return XL_OK;
-
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, QUEUE_STACK);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    if (pthread_create(&(pthread_t){0}, &attributes, drain, queue)) drain(queue);
-    pthread_attr_destroy(&attributes);
+    if (is_first && !start_thread(drain, queue, QUEUE_STACK, getpagesize())) drain(queue);
     return XL_OK;
 }
 
@@ -136,7 +134,7 @@ void destroy_marker(struct xl_marker *marker) {
 static enum xl_result reach(const void *data) {
     struct point *point = *(struct point *const *)data;
     pthread_mutex_lock(&queues.lock);
-    *point = (struct point){point->holders, nanoseconds(), nanoseconds_asking, pthread_self()};
+    *point = (struct point){point->holders, nanoseconds(), nanoseconds_stopped, pthread_self()};
     pthread_cond_broadcast(&queues.progress);
     let_go_and_unlock(point);
     return XL_OK;
@@ -186,12 +184,11 @@ enum xl_result wait_for_marker(struct xl_marker *marker, bool block) {
     return report();
 }
 
-// Programs time their kernels with this, so it leaves out the compiling at a first launch.
 enum xl_result seconds_between(struct xl_marker *first, struct xl_marker *second, double *seconds) {
     pthread_mutex_lock(&queues.lock);
     struct point start = *first->latest, end = *second->latest;
     pthread_mutex_unlock(&queues.lock);
-    uint64_t asking = pthread_equal(start.recorder, end.recorder) ? end.asking - start.asking : 0;
-    *seconds = (int64_t)(end.nanoseconds - start.nanoseconds - asking) * 1e-9;
+    uint64_t stopped = pthread_equal(start.recorder, end.recorder) ? end.stopped - start.stopped : 0;
+    *seconds = (int64_t)(end.nanoseconds - start.nanoseconds - stopped) * 1e-9;
     return start.nanoseconds && end.nanoseconds ? XL_OK : XL_NOT_READY;
 }

@@ -3,9 +3,6 @@
 
 #include "cpu_driver.h"
 
-struct xl_device device;
-uint64_t ordinary_grid_threads;
-
 // What /proc/meminfo calls available includes the file cache, which the system gives up on demand.
 static uint64_t free_bytes(void) {
     unsigned long kilobytes = 0;
@@ -44,21 +41,21 @@ static const struct xl_driver table = {
 
 XL_PUBLIC const struct xl_driver *xl_open_driver(int socket, uint32_t programs_version) {
     (void)programs_version;
-    service_socket = socket;
-    struct message message = request("describe");
-    if (ask(&message)) return NULL;
+    struct message message;
+    if (ask_about_device(socket, &message)) return NULL;
     snprintf(device.name, sizeof device.name, "%s", (const char *)take_bytes(&message, NULL));
     device.memory_bytes = take_number(&message);
     device.processors = take_number(&message);
-    device.max_threads = take_number(&message);
-    for (int axis = 0; axis < 3; axis++) device.max_block[axis] = take_number(&message);
-    for (int axis = 0; axis < 3; axis++) device.max_grid[axis] = take_number(&message);
-    device.max_shared_bytes = take_number(&message);
-    ordinary_grid_threads = take_number(&message);
     free(message.bytes);
     long cache_bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
     device.cache_bytes = device.processors * (cache_bytes > 0 ? cache_bytes : 1 << 20);
     device.clock_kilohertz = 1000000;  // a kernel's clock counts nanoseconds
-    device.shares_host_memory = true;
+    device.shares_host_memory = device.pins_in_place = device.has_concurrent_managed_access = true;
+    device.shared_bytes_per_processor = device.max_shared_bytes;
+    device.max_cooperative_blocks = XL_MAX_COOPERATIVE_BLOCKS;
+    // Nominal: programs divide by these.
+    device.threads_per_processor = 2048;
+    device.memory_clock_kilohertz = 1600000;
+    device.memory_bus_bits = 128;
     return &table;
 }

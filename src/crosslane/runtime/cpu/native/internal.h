@@ -85,6 +85,7 @@ int print(const struct xl_context *, const char *format, const uint64_t *values,
 void collect_output(struct job *);
 
 // linux.c
+bool start_thread(void *(*run)(void *), void *argument, size_t stack, size_t guard);  // which nothing joins
 long thread_id(void);
 void signal_thread(long thread, int signal);
 bool sleep_while_equal(_Atomic uint32_t *word, uint32_t value);  // true if `wake` ended the sleep

@@ -1,5 +1,6 @@
 // All that is particular to Linux, x86-64 or AArch64. The other files need only POSIX.
 #include <linux/futex.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -7,6 +8,17 @@
 #include <unistd.h>
 
 #include "internal.h"
+
+bool start_thread(void *(*run)(void *), void *argument, size_t stack, size_t guard) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack);
+    pthread_attr_setguardsize(&attributes, guard);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    bool has_started = pthread_create(&(pthread_t){0}, &attributes, run, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    return has_started;
+}
 
 long thread_id(void) { return syscall(SYS_gettid); }
 

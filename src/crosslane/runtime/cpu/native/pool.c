@@ -101,13 +101,7 @@ static void start_workers(uint32_t wanted) {
     for (uint32_t count = workers; count < wanted;) {
         if (!atomic_compare_exchange_strong(&workers, &count, count + 1)) continue;
         count++;
-        pthread_attr_t attributes;
-        pthread_attr_init(&attributes);
-        pthread_attr_setstacksize(&attributes, WORKER_STACK);
-        pthread_attr_setguardsize(&attributes, WORKER_STACK_GUARD);
-        pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-        pthread_create(&(pthread_t){0}, &attributes, work, NULL);
-        pthread_attr_destroy(&attributes);
+        start_thread(work, NULL, WORKER_STACK, WORKER_STACK_GUARD);
     }
 }
 

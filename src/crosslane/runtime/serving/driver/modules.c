@@ -1,12 +1,23 @@
 // Device code: its variables, its kernels, and their executables, each asked for once.
-#include "cpu_driver.h"
+#include "serving.h"
 
 enum { VARIABLES_MARGIN = 4096 };
 
 struct xl_module {
     uint64_t number;
-    char *variables;
+    void *variables;
     struct kernel *_Atomic kernels;
+};
+
+// One that fails to compile is kept too, so that the reason is given once.
+struct executable {
+    struct executable *next;
+    uint32_t block[3];
+    bool huge_grid;
+    enum xl_result result;  // of making it
+    uint64_t static_shared_bytes;
+    struct code *code;
+    char *answer;  // which the code refers to
 };
 
 struct kernel {
@@ -19,40 +30,77 @@ struct kernel {
     _Atomic int64_t static_shared_bytes;  // -1 until it is known
 };
 
+struct xl_device device;
+static uint64_t ordinary_grid_threads;
+
+static void resume_at_scope_exit(__attribute__((unused)) int *guard) { resume_clock(); }
+#define UNTIMED __attribute__((cleanup(resume_at_scope_exit), unused)) int untimed = (stop_clock(), 0)
+
+enum xl_result ask_about_device(int socket, struct message *message) {
+    service_socket = socket;
+    *message = request("describe");
+    enum xl_result result = ask(message);
+    if (result) return result;
+    device.max_threads = take_number(message);
+    for (int axis = 0; axis < 3; axis++) device.max_block[axis] = take_number(message);
+    for (int axis = 0; axis < 3; axis++) device.max_grid[axis] = take_number(message);
+    device.max_shared_bytes = take_number(message);
+    ordinary_grid_threads = take_number(message);
+    return XL_OK;
+}
+
+// Finds memory for all of them, and adds to `placing` where that is.
+static enum xl_result house_variables(struct xl_module *module, const struct xl_binding *bindings, size_t count,
+                                      struct message *placing) {
+    struct message sizes = request("bind");
+    put_number(&sizes, module->number);
+    for (size_t i = 0; i < count; i++) {
+        put_number(&sizes, bindings[i].image);
+        put_bytes(&sizes, bindings[i].symbol, strlen(bindings[i].symbol));
+        put_number(&sizes, (uintptr_t)bindings[i].address);
+    }
+    enum xl_result result = ask(&sizes);
+    if (result) return result;
+    result = allocate_variables(take_number(&sizes) + 2 * VARIABLES_MARGIN, &module->variables);
+    put_number(placing, (uintptr_t)module->variables + VARIABLES_MARGIN);
+    for (size_t i = 0; i < count && !result; i++) {
+        void *on_device = NULL;
+        result = share_variable(bindings[i].address, take_number(&sizes), &on_device);
+        put_number(placing, (uintptr_t)on_device);
+    }
+    free(sizes.bytes);
+    return result;
+}
+
 static enum xl_result place_variables(struct xl_module *module, const struct xl_binding *bindings, size_t count) {
     struct message message = request("place");
     put_number(&message, module->number);
-    put_number(&message, (uintptr_t)module->variables + VARIABLES_MARGIN);
-    for (const struct xl_binding *binding = bindings; binding < bindings + count; binding++) {
-        put_number(&message, binding->image);
-        put_bytes(&message, binding->symbol, strlen(binding->symbol));
-        put_number(&message, (uintptr_t)binding->address);
-    }
-    enum xl_result result = ask(&message);
-    if (result) return result;
-    while (message.read < message.size) {
+    enum xl_result result = house_variables(module, bindings, count, &message);
+    if (result) return free(message.bytes), result;
+    if ((result = ask(&message))) return result;
+    while (message.read < message.size && !result) {
         size_t size;
         void *address = (void *)take_number(&message);
         const void *initial = take_bytes(&message, &size);
-        memcpy(address, initial, size);
+        if (size) result = write_variable(address, initial, size);
     }
     free(message.bytes);
-    return XL_OK;
+    return result;
 }
 
 enum xl_result load(const struct xl_image *const *images, size_t count, const struct xl_binding *bindings,
                     size_t binding_count, struct xl_module **loaded) {
+    UNTIMED;
     struct message message = request("load");
     for (size_t i = 0; i < count; i++) put_bytes(&message, images[i], images[i]->size);
     enum xl_result result = ask(&message);
     if (result) return result;
-    uint64_t number = take_number(&message), size = take_number(&message);
+    uint64_t number = take_number(&message), has_variables = take_number(&message);
     free(message.bytes);
     struct xl_module *module = calloc(1, sizeof *module);
     if (!module) return XL_NO_MEMORY;
     module->number = number;
-    module->variables = calloc(1, size + 2 * VARIABLES_MARGIN);
-    result = !module->variables ? XL_NO_MEMORY : size ? place_variables(module, bindings, binding_count) : XL_OK;
+    result = has_variables ? place_variables(module, bindings, binding_count) : XL_OK;
     if (result)
         unload(module);
     else
@@ -65,12 +113,12 @@ void unload(struct xl_module *module) {
         module->kernels = kernel->next;
         for (struct executable *executable; (executable = kernel->executables); free(executable)) {
             kernel->executables = executable->next;
-            if (executable->library) dlclose(executable->library);
+            if (executable->code) unload_executable(executable->code);
             free(executable->answer);
         }
         free(kernel->answer);
     }
-    free(module->variables);
+    if (module->variables) release_variables(module->variables);
     free(module);
 }
 
@@ -83,6 +131,7 @@ static struct message request_symbol(const char *name, struct xl_module *module,
 }
 
 enum xl_result find_variable(struct xl_module *module, size_t image, const char *symbol, void **address, size_t *size) {
+    UNTIMED;
     struct message message = request_symbol("variable", module, image, symbol);
     enum xl_result result = ask(&message);
     if (result) return result;
@@ -93,6 +142,7 @@ enum xl_result find_variable(struct xl_module *module, size_t image, const char 
 }
 
 enum xl_result find_kernel(struct xl_module *module, size_t image, const char *symbol, struct xl_kernel **found) {
+    UNTIMED;
     struct message message = request_symbol("kernel", module, image, symbol);
     enum xl_result result = ask(&message);
     if (result) return result;
@@ -114,6 +164,7 @@ enum xl_result find_kernel(struct xl_module *module, size_t image, const char *s
 enum xl_result static_shared_bytes(struct xl_kernel *described, uint32_t *bytes) {
     struct kernel *kernel = (struct kernel *)described;
     if (kernel->static_shared_bytes < 0) {
+        UNTIMED;
         struct message message = request("static_shared_bytes");
         put_number(&message, kernel->number);
         enum xl_result result = ask(&message);
@@ -126,6 +177,7 @@ enum xl_result static_shared_bytes(struct xl_kernel *described, uint32_t *bytes)
 }
 
 static enum xl_result fetch_executable(const struct kernel *kernel, struct executable *executable) {
+    UNTIMED;
     struct message message = request("executable");
     put_number(&message, kernel->number);
     put_bytes(&message, executable->block, sizeof executable->block);
@@ -133,15 +185,8 @@ static enum xl_result fetch_executable(const struct kernel *kernel, struct execu
     enum xl_result result = ask(&message);
     if (result) return result;
     executable->answer = message.bytes;
-    executable->number = take_number(&message);
     executable->static_shared_bytes = take_number(&message);
-    memcpy(&executable->launch, take_bytes(&message, NULL), sizeof executable->launch);
-    executable->launch.context.variables = (void **)take_bytes(&message, NULL);
-    size_t size;
-    const void *code = take_bytes(&message, &size);
-    if (!(executable->library = load_code(code, size))) return XL_BAD_CODE;
-    executable->launch.entry = dlsym(executable->library, take_bytes(&message, NULL));
-    return XL_OK;
+    return load_executable(&message, &executable->code);
 }
 
 static struct executable *known_executable(struct kernel *kernel, const uint32_t block[3], bool huge_grid) {
@@ -150,9 +195,7 @@ static struct executable *known_executable(struct kernel *kernel, const uint32_t
     return one;
 }
 
-// One that fails to compile is kept too, so that the reason is given once.
-const struct executable *executable_for(struct xl_kernel *described, const struct xl_geometry *geometry) {
-    struct kernel *kernel = (struct kernel *)described;
+static const struct executable *executable_for(struct kernel *kernel, const struct xl_geometry *geometry) {
     const uint32_t *block = geometry->block;
     bool huge_grid = (uint64_t)geometry->grid[0] * block[0] > ordinary_grid_threads;
     struct executable *executable = known_executable(kernel, block, huge_grid);
@@ -166,4 +209,12 @@ const struct executable *executable_for(struct xl_kernel *described, const struc
     }
     pthread_mutex_unlock(&kernel->compiling);
     return executable;
+}
+
+enum xl_result code_for(struct xl_kernel *kernel, const struct xl_geometry *geometry, struct code **code) {
+    const struct executable *executable = executable_for((struct kernel *)kernel, geometry);
+    if (!executable || executable->result) return executable ? executable->result : XL_NO_MEMORY;
+    *code = executable->code;
+    bool fits = executable->static_shared_bytes + geometry->dynamic_shared_bytes <= geometry->max_shared_bytes;
+    return fits ? XL_OK : XL_TOO_MUCH_SHARED;
 }

@@ -1,13 +1,12 @@
 // Asking the service.
-#include "cpu_driver.h"
+#include "serving.h"
 
 int service_socket;
-_Thread_local uint64_t nanoseconds_asking;
 
 static size_t padded(size_t size) { return (size + 7) / 8 * 8; }
 
 static void resize(struct message *message, size_t size) {
-    if (!(message->bytes = realloc(message->bytes, size))) abort();
+    message->bytes = present(realloc(message->bytes, size));
     message->size = size;
 }
 
@@ -48,9 +47,7 @@ static bool exchange(struct message *message) {
 enum xl_result ask(struct message *message) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
-    uint64_t start = nanoseconds();
     bool answered = exchange(message);
-    nanoseconds_asking += nanoseconds() - start;
     pthread_mutex_unlock(&lock);
     enum xl_result result = answered ? take_number(message) : XL_BAD_CODE;
     const char *if_ended = "crosslane: error: the process that compiles kernels has ended\n";

@@ -1,7 +1,6 @@
-"""What any device needs to serve a whole program: the line to its driver, and its device code.
+"""The line between a program's driver and its service.
 
-A driver and the service that answers it come from the same installation, so their messages may change freely. A message
-is its length and its fields, and a field is its length and its bytes, padded to eight.
+A message is its length and its fields, and a field is its length and its bytes, padded to eight.
 """
 
 from __future__ import annotations
@@ -11,29 +10,13 @@ import io
 import os
 import socket
 from collections.abc import Callable, Sequence
-from typing import Protocol
 
-from crosslane.abi.executable import Executable, LaunchShape
-from crosslane.abi.interface import Interface
 from crosslane.errors import CompileError, Error
 
 Field = int | str | bytes | bytearray
 
 _DRIVER_MARK = b"\177driver\n"
 _OK, _NOT_FOUND, _BAD_CODE = 0, 3, 5  # of `enum xl_result`
-
-
-class DeviceCode(Protocol):
-    """Images that were loaded together."""
-
-    interface: Interface
-
-    def spellings(self, image: int, symbol: str) -> list[str]:
-        """What the interface may call one image's symbol, the likelier first."""
-
-    def executable(self, symbol: str, shape: LaunchShape) -> Executable: ...
-
-    def static_shared_bytes(self, symbol: str) -> int: ...
 
 
 class NotFoundError(Error):

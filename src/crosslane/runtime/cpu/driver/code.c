@@ -1,0 +1,36 @@
+// Kernels and their variables, in the program's own memory.
+#include "cpu_driver.h"
+
+enum xl_result load_executable(struct message *answer, struct code **loaded) {
+    struct code code = {.number = take_number(answer)};
+    memcpy(&code.launch, take_bytes(answer, NULL), sizeof code.launch);
+    code.launch.context.variables = (void **)take_bytes(answer, NULL);
+    size_t size;
+    const void *library = take_bytes(answer, &size);
+    if (!(code.library = load_code(library, size))) return XL_BAD_CODE;
+    code.launch.entry = dlsym(code.library, take_bytes(answer, NULL));
+    *(*loaded = present(malloc(sizeof code))) = code;
+    return XL_OK;
+}
+
+void unload_executable(struct code *code) {
+    dlclose(code->library);
+    free(code);
+}
+
+enum xl_result allocate_variables(size_t size, void **memory) {
+    return (*memory = calloc(1, size)) ? XL_OK : XL_NO_MEMORY;
+}
+
+void release_variables(void *memory) { free(memory); }
+
+enum xl_result write_variable(void *address, const void *bytes, size_t size) {
+    memcpy(address, bytes, size);
+    return XL_OK;
+}
+
+enum xl_result share_variable(void *on_host, size_t size, void **on_device) {
+    (void)size;
+    *on_device = on_host;
+    return XL_OK;
+}

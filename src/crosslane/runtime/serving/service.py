@@ -1,0 +1,147 @@
+"""The requests that every driver makes."""
+
+from __future__ import annotations
+
+import os
+import struct
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from crosslane.abi.executable import ORDINARY_GRID_THREADS, Executable, LaunchShape
+from crosslane.abi.interface import Interface, Signature, Variable
+from crosslane.runtime.geometry import Limits
+from crosslane.runtime.serving.channel import Channel, Field, NotFoundError, number
+from crosslane.runtime.variables import initial_bytes
+from crosslane.toolchain import cache, zig
+
+_PACKAGE = Path(__file__).parents[2]
+_ALIGNMENT = 256
+
+T = TypeVar("T")
+
+
+class DeviceCode(Protocol):
+    """Images that were loaded together."""
+
+    interface: Interface
+
+    def spellings(self, image: int, symbol: str) -> list[str]:
+        """What the interface may call one image's symbol, the likelier first."""
+
+    def executable(self, symbol: str, shape: LaunchShape) -> Executable: ...
+
+    def static_shared_bytes(self, symbol: str) -> int: ...
+
+
+def build_driver(sources: Sequence[Path], *flags: str) -> bytes:
+    """The shared object of a device's own C files and those in `driver/`."""
+    architecture = os.uname().machine
+    sources = [*sources, *sorted(Path(__file__).with_name("driver").glob("*.c"))]
+    folders = sorted({_PACKAGE / "abi", *(path.parent for path in sources)})
+
+    def build() -> bytes:
+        includes = [f"-I{folder}" for folder in folders]
+        return zig.link_shared(zig.compile_c(sources, architecture, *flags, *includes), "-Bsymbolic")
+
+    contents = (cache.fingerprint(str(folder.relative_to(_PACKAGE))) for folder in folders)
+    return cache.one_time_bytes(cache.key("driver", architecture, *flags, *contents), build)
+
+
+@dataclass
+class _Module:
+    code: DeviceCode
+    variables: Mapping[str, Variable]
+    kernels: Mapping[str, Signature]
+    bound: list[Variable] = field(default_factory=list)  # those that live in the host's memory
+    addresses: dict[str, int] = field(default_factory=dict)  # as kernels see them
+    host_addresses: dict[str, int] = field(default_factory=dict)
+
+    def find(self, among: Mapping[str, T], image: bytes, symbol: bytes) -> T:
+        for spelling in self.code.spellings(number(image), symbol.decode()):
+            if spelling in among:
+                return among[spelling]
+        problem = "it is a const variable, which is compiled into its users, or __CUDA_ARCH__ hides it"
+        raise NotFoundError(f"the device has no {symbol.decode()}: {problem}")
+
+    def unbound(self) -> list[Variable]:
+        bound = {variable.symbol for variable in self.bound}
+        return [variable for symbol, variable in self.variables.items() if symbol not in bound]
+
+
+class Service(ABC):
+    """Each method after `run` is a request. The driver knows modules and kernels by their place in these lists."""
+
+    def __init__(self, limits: Limits, load: Callable[[Sequence[bytes]], DeviceCode]) -> None:
+        self._limits = limits
+        self._load = load
+        self._modules: list[_Module] = []
+        self._kernels: list[tuple[_Module, Signature]] = []
+
+    @abstractmethod
+    def _device_fields(self) -> list[Field]:
+        """What the driver takes after the limits."""
+
+    @abstractmethod
+    def _code_fields(self, executable: Executable, signature: Signature, variables: bytes) -> list[Field]:
+        """What the driver's `load_executable` takes. `variables` is the table of their addresses."""
+
+    def run(self, channel: Channel, driver: bytes) -> None:
+        channel.send_driver(driver)
+        channel.answer(lambda name, arguments: getattr(self, name)(*arguments))
+
+    def describe(self) -> list[Field]:
+        limits = self._limits
+        sizes = (limits.threads, *limits.block, *limits.grid, limits.shared_bytes)
+        return [*sizes, ORDINARY_GRID_THREADS, *self._device_fields()]
+
+    def load(self, *images: bytes) -> list[Field]:
+        """Gives the module, and whether it has variables."""
+        code = self._load(images)
+        variables, kernels = code.interface.variables, code.interface.kernels
+        self._modules.append(_Module(code, {v.symbol: v for v in variables}, {k.symbol: k for k in kernels}))
+        return [len(self._modules) - 1, bool(variables)]
+
+    def bind(self, which: bytes, *bindings: bytes) -> list[Field]:
+        """Each is an image, a symbol and an address. Gives how much memory is enough for the rest, then their sizes."""
+        module = self._modules[number(which)]
+        for image, symbol, address in zip(bindings[::3], bindings[1::3], bindings[2::3], strict=True):
+            module.bound.append(variable := module.find(module.variables, image, symbol))
+            module.host_addresses[variable.symbol] = number(address)
+        enough = sum(variable.layout.size + max(variable.alignment, _ALIGNMENT) for variable in module.unbound())
+        return [enough, *(variable.layout.size for variable in module.bound)]
+
+    def place(self, which: bytes, memory: bytes, *bound: bytes) -> list[Field]:
+        """Takes that memory, and where kernels see each binding. Gives addresses, each with its first bytes."""
+        module, end = self._modules[number(which)], number(memory)
+        module.addresses = {one.symbol: number(address) for one, address in zip(module.bound, bound, strict=True)}
+        for variable in (placed := module.unbound()):
+            module.addresses[variable.symbol] = start = end + -end % max(variable.alignment, _ALIGNMENT)
+            end = start + variable.layout.size
+        address_of = module.addresses.__getitem__
+        return [part for one in placed for part in (address_of(one.symbol), initial_bytes(one, address_of))]
+
+    def variable(self, which: bytes, image: bytes, symbol: bytes) -> list[Field]:
+        module = self._modules[number(which)]
+        variable = module.find(module.variables, image, symbol)
+        return [module.host_addresses.get(variable.symbol) or module.addresses[variable.symbol], variable.layout.size]
+
+    def kernel(self, which: bytes, image: bytes, symbol: bytes) -> list[Field]:
+        module = self._modules[number(which)]
+        signature = module.find(module.kernels, image, symbol)
+        self._kernels.append((module, signature))
+        parameters = b"".join(struct.pack("II", one.offset, one.layout.size) for one in signature.parameters)
+        return [len(self._kernels) - 1, signature.max_threads, signature.size, parameters]
+
+    def static_shared_bytes(self, kernel: bytes) -> list[Field]:
+        module, signature = self._kernels[number(kernel)]
+        return [module.code.static_shared_bytes(signature.symbol)]
+
+    def executable(self, kernel: bytes, block: bytes, huge_grid: bytes) -> list[Field]:
+        module, signature = self._kernels[number(kernel)]
+        shape = LaunchShape(struct.unpack("III", block), bool(number(huge_grid)))
+        executable = module.code.executable(signature.symbol, shape)
+        variables = b"".join(struct.pack("P", module.addresses[symbol]) for symbol in executable.variables)
+        return [executable.static_shared_bytes, *self._code_fields(executable, signature, variables)]
