@@ -13,6 +13,7 @@ Each variable `STAND_IN_<NAME>` is a keyword of `StandIn.environment`, in lower 
     MEMORY                     of each card, in bytes
     FAIL                       a list of "call:result" or "call:result:calls to spare first"
     EAGER                      if not empty, work runs as soon as it is queued
+    MOVES_REGISTERED           if not empty, kernels see registered memory at another address than the host does
     LOG                        a file that gets a line of JSON for each call, and for each kernel that "ran"
 """
 

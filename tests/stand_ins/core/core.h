@@ -39,6 +39,8 @@ enum Result {
     ILLEGAL_ADDRESS = 700,
     LAUNCH_OUT_OF_RESOURCES = 701,
     ASSERT = 710,
+    ALREADY_REGISTERED = 712,
+    NOT_REGISTERED = 713,
     MISALIGNED_ADDRESS = 716,
     LAUNCH_FAILED = 719,
     COOPERATIVE_LAUNCH_TOO_LARGE = 720,
@@ -96,6 +98,12 @@ struct Allocation {
 };
 Allocation allocate(Kind, uint64_t size);
 void release(Address, bool pinned = false);
+// The host's own memory, which is then like pinned memory. Kernels see it at the address that `on_device` gives.
+void register_memory(Address, uint64_t size);
+void unregister_memory(Address);
+Address on_device(Address);
+void reset_card(int);
+void check_hint(Address, uint64_t size, int device);  // advice or a prefetch; the host is device -1
 const Allocation* find_allocation(Address);  // that holds this byte
 char* device_bytes(Address, uint64_t size, int failure = INVALID_VALUE);
 

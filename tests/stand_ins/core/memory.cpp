@@ -12,6 +12,7 @@ namespace {
 constexpr uint64_t ALIGNMENT = 256;  // no more than is promised
 constexpr uint64_t GARBAGE_BYTES = 1 << 20;
 auto& allocations = *new std::map<Address, Allocation>;
+auto& registered = *new std::map<Address, Address>;  // where the host sees it, and where kernels do
 
 char* map(uint64_t size, int access) {
     void* start = mmap(nullptr, size + ALIGNMENT, access, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -47,6 +48,43 @@ void release(Address address, bool pinned) {
     if (gone.kind == Kind::DEVICE) card(gone.card).used_bytes -= gone.size;
     mmap(gone.host - ALIGNMENT, gone.size + ALIGNMENT, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
     allocations.erase(found);
+}
+
+void register_memory(Address address, uint64_t size) {
+    require(address && size, INVALID_VALUE, "no memory");
+    for (auto [host, seen] : registered)
+        require(address + size <= host || host + allocations[seen].size <= address, ALREADY_REGISTERED, "an overlap");
+    require(!find_allocation(address), INVALID_VALUE, "the driver's own memory");
+    bool is_moved = !setting("STAND_IN_MOVES_REGISTERED").empty();
+    Address seen = is_moved ? Address(map(size + ALIGNMENT, PROT_NONE)) + address % ALIGNMENT : address;
+    allocations[seen] = {seen, size, reinterpret_cast<char*>(address), Kind::PINNED, current_card()};
+    registered[address] = seen;
+}
+
+void unregister_memory(Address address) {
+    require(registered.count(address), NOT_REGISTERED, "not the start of registered memory");
+    allocations.erase(registered.extract(address).mapped());
+}
+
+Address on_device(Address address) {
+    for (auto [host, seen] : registered)
+        if (address - host < allocations[seen].size) return seen + (address - host);
+    const Allocation* found = find_allocation(address);
+    require(found && found->kind == Kind::PINNED, INVALID_VALUE, "not pinned");
+    return address;
+}
+
+void check_hint(Address address, uint64_t size, int device) {
+    device_bytes(address, size);
+    require(find_allocation(address)->kind == Kind::MANAGED, INVALID_VALUE, "not managed memory");
+    if (device != -1) card(device);
+}
+
+void reset_card(int index) {
+    while (!registered.empty()) unregister_memory(registered.begin()->first);
+    for (auto [address, allocation] : std::map(allocations))
+        if (allocation.card == index) release(address, allocation.kind == Kind::PINNED);
+    card(index).fault = SUCCESS;
 }
 
 const Allocation* find_allocation(Address address) {

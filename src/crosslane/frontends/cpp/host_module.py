@@ -12,6 +12,8 @@ from crosslane.frontends.llvm.editing import quoted, rename_debug_files
 
 _IMAGE = re.compile(r'^(@[\w.]+ = private constant ).*, section "(?:\.nv_fatbin|__nv_relfatbin)".*', re.M)
 _MANAGED = re.compile(r'^(@(\S+) = .*?\bglobal )(.*) undef, section "xl\.managed"(.*)', re.M)
+_ALIGNMENT = re.compile(r", align (\d+)")
+_PAGE = 4096
 _CONSTRUCTOR = "{ i32 65535, ptr @__cuda_module_ctor,"
 _EARLY_CONSTRUCTOR = "{ i32 100, ptr @__cuda_module_ctor,"  # the user's priorities start at 101
 # Clang names these after the file, so two files of one name would clash.
@@ -35,7 +37,10 @@ def completed(llvm_ir: str, files: Files, image: bytes, managed: Mapping[str, by
     def initialised(found: re.Match[str]) -> str:
         if found[2] not in managed:
             raise CompileError.at(Location(files.source.name), f"the device pass does not see the variable {found[2]}")
-        return f"{found[1]}{_bytes(managed[found[2]])}{found[4]}"
+        # In pages of its own, since a GPU maps whole ones.
+        initial = managed[found[2]] + bytes(-len(managed[found[2]]) % _PAGE)
+        rest = _ALIGNMENT.sub(lambda given: f", align {max(int(given[1]), _PAGE)}", found[4])
+        return f"{found[1]}{_bytes(initial)}{rest}"
 
     llvm_ir = _MANAGED.sub(initialised, llvm_ir)
     for symbol in managed:

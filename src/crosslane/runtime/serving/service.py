@@ -46,8 +46,9 @@ def build_driver(sources: Sequence[Path], *flags: str) -> bytes:
         includes = [f"-I{folder}" for folder in folders]
         return zig.link_shared(zig.compile_c(sources, architecture, *flags, *includes), "-Bsymbolic")
 
-    contents = (cache.fingerprint(str(folder.relative_to(_PACKAGE))) for folder in folders)
-    return cache.one_time_bytes(cache.key("driver", architecture, *flags, *contents), build)
+    names = [path.name for path in sources]
+    contents = [cache.fingerprint(str(folder.relative_to(_PACKAGE))) for folder in folders]
+    return cache.one_time_bytes(cache.key("driver", architecture, *flags, *names, *contents), build)
 
 
 @dataclass

@@ -1,0 +1,79 @@
+"""Answers the GPU driver of a whole program, which is `driver/`.
+
+The program opens the vendor's library itself, and holds the only context. Nothing here calls that library.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from crosslane.abi import gpu
+from crosslane.abi.executable import Cooperation, Executable
+from crosslane.abi.interface import Signature
+from crosslane.abi.layout import ArrayOf, Layout, Pointer, Struct
+from crosslane.abi.reports import read_report
+from crosslane.runtime.serving import Channel, DeviceCode, Field, Service, build_driver
+
+if TYPE_CHECKING:
+    from crosslane.runtime.gpu.device import GpuDevice
+
+_SOURCES = Path(__file__).with_name("driver")
+_SERVICES = list(gpu.Service)
+
+
+def driver(kind: str) -> bytes:
+    constants = {
+        **{f"SERVICE_{service.name}": index for index, service in enumerate(_SERVICES)},
+        **{f"REPORT_{offset.name}": int(offset) for offset in gpu.Report},
+        "SERVICE_HEAD_BYTES": gpu.SERVICE_HEAD_BYTES,
+        "SERVICE_BYTES": "{" + ",".join(str(gpu.SERVICE_BYTES[service]) for service in _SERVICES) + "}",
+    }
+    sources = [_SOURCES / "vendors" / f"{kind}.c", *sorted(_SOURCES.glob("*.c"))]
+    return build_driver(sources, *(f"-D{name}={value}" for name, value in constants.items()))
+
+
+def serve(device: GpuDevice, channel: Channel, load: Callable[[Sequence[bytes]], DeviceCode]) -> None:
+    _GpuService(device, load).run(channel, driver(device.kind))
+
+
+class _GpuService(Service):
+    def __init__(self, device: GpuDevice, load: Callable[[Sequence[bytes]], DeviceCode]) -> None:
+        super().__init__(device.limits, load)
+        self._device = device
+
+    def _device_fields(self) -> list[Field]:
+        return [self._device.name, self._device.library, self._device.index]
+
+    def _code_fields(self, executable: Executable, signature: Signature, variables: bytes) -> list[Field]:
+        pointers = [at for one in signature.parameters for at in _pointer_offsets(one.layout, one.offset)]
+        return [
+            executable.static_shared_bytes,
+            executable.cooperation == Cooperation.COOPERATIVE,
+            bytes(_SERVICES.index(gpu.Service(service)) for service in executable.services),
+            variables,
+            struct.pack(f"{len(pointers)}I", *pointers),
+            executable.code + b"\0",  # PTX is a C string
+            executable.entry,
+            signature.name,
+        ]
+
+    def report(self, head: bytes, records: bytes) -> list[Field]:
+        """Gives the text for standard output and for standard error, whether a kernel failed, and if by `assert`."""
+        output, dropped, failure = read_report(head, records)
+        notes = f"crosslane: the kernel printed too much; {dropped} calls of printf were dropped\n" * bool(dropped)
+        if not failure:
+            return [output, notes, False, False]
+        return [output, f"{notes}crosslane: error: {failure.text()}\n", True, "assertion failed" in failure.message]
+
+
+def _pointer_offsets(layout: Layout, start: int) -> Iterator[int]:
+    if isinstance(layout, Pointer):
+        yield start
+    elif isinstance(layout, Struct):
+        yield from {at for field in layout.fields for at in _pointer_offsets(field.layout, start + field.offset)}
+    elif isinstance(layout, ArrayOf):
+        for index in range(layout.count):
+            yield from _pointer_offsets(layout.element, start + index * layout.element.size)
