@@ -125,6 +125,7 @@ targets = Registry(
     "target",
     "crosslane.targets",
     {
+        "amdgpu": "crosslane.targets.amdgpu:compile_kernel",
         "cpu": "crosslane.targets.cpu:compile_kernel",
         "ptx": "crosslane.targets.ptx:compile_kernel",
     },

@@ -1,0 +1,56 @@
+"""The AMD processors, by name."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from crosslane.errors import NOWHERE, CompileError
+from crosslane.targets.gpu import Limits
+from crosslane.toolchain.llvm import Processor
+
+DEFAULT = "gfx90a"
+PROCESSORS = (
+    *("gfx900", "gfx902", "gfx904", "gfx906", "gfx908", "gfx909", "gfx90a", "gfx90c", "gfx942", "gfx950"),
+    *("gfx1010", "gfx1011", "gfx1012", "gfx1013"),
+    *("gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036"),
+    *("gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1152", "gfx1153"),
+    *("gfx1200", "gfx1201", "gfx1250", "gfx1251"),
+)
+_SHARED_KIB = {"gfx950": 160, "gfx1250": 320, "gfx1251": 320}
+_PRIVATE_BYTES = 120 << 10  # of the 128 KiB that a lane can have; the rest is for spilt registers
+
+
+@dataclass(frozen=True)
+class Machine:
+    name: str
+
+    @property
+    def generation(self) -> int:
+        return int(self.name[3:-2])
+
+    @property
+    def wave_size(self) -> int:
+        return 64 if self.generation == 9 else 32
+
+    @property
+    def has_remote_atomics(self) -> bool:
+        """Whether every atomic instruction for the device's scope also works on the host's memory."""
+        return self.generation >= 12 or self.name in ("gfx942", "gfx950")
+
+    @property
+    def limits(self) -> Limits:
+        shared = _SHARED_KIB.get(self.name, 64) << 10
+        return Limits(self.name, static_shared_bytes=shared, parameter_bytes=32764, private_bytes=_PRIVATE_BYTES)
+
+    @property
+    def processor(self) -> Processor:
+        return Processor("amdgcn-amd-amdhsa", self.name, f"+wavefrontsize{self.wave_size}")
+
+
+def machine_named(name: str | None) -> Machine:
+    """Settings after the name, as in "gfx90a:sramecc+:xnack-", make no difference to the code."""
+    processor = (name or DEFAULT).partition(":")[0]
+    if processor not in PROCESSORS:
+        known = ", ".join(PROCESSORS)
+        raise CompileError.at(NOWHERE, f"no AMD architecture is named '{name}'; the known ones are {known}")
+    return Machine(processor)
