@@ -29,6 +29,17 @@ def is_spin_loop(loop: flow.Loop) -> bool:
     return _steers([op.result for op in asking], loop)
 
 
+def may_wait(loop: flow.Loop) -> bool:
+    """Wider than `is_spin_loop`, for where a spin loop that is overlooked costs more than a false alarm."""
+    is_fenced = bool(loop.walk(memory.Fence))
+    polls = [op for op in loop.walk(memory.Access) if _polls(op, loop, is_fenced) and not _retries(op, loop)]
+    return bool(polls) and not _counts(loop) and _steers([op.result for op in polls], loop)
+
+
+def _retries(op: memory.Access, loop: flow.Loop) -> bool:
+    return isinstance(op, memory.CompareExchange) and not _is_fixed(op.operands[1], loop)
+
+
 def _polls(op: memory.Access, loop: flow.Loop, is_fenced: bool) -> bool:
     if not op.results or (isinstance(op, memory.Load) and not (op.volatile or is_fenced)):
         return False
