@@ -1,14 +1,9 @@
-"""The first half of a compile: source to IR, through the cache.
-
-It takes two entries. One is found by the text and the options, and lists the places of the included files. The
-other is found by what those places hold now, and has the interface and the IR.
-"""
+"""The first half of a compile: source to IR, through the cache."""
 
 from __future__ import annotations
 
 import json
 import os
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +14,7 @@ from crosslane.abi.encoding import decode, encode
 from crosslane.abi.interface import Interface
 from crosslane.compilers import forks, includes
 from crosslane.compilers.request import Request
+from crosslane.compilers.source_entries import SourceEntry
 from crosslane.toolchain import cache
 
 if TYPE_CHECKING:
@@ -44,24 +40,25 @@ class Unit:
             self.parsed = parse_module(self.text.decode(), check=False)
         return self.parsed
 
+    def stored(self) -> bytes:
+        return json.dumps([encode(self.interface), self.instances]).encode() + b"\n" + self.text
+
+    @staticmethod
+    def restore(stored: bytes, included: includes.Snapshot = includes.NOTHING) -> Unit:
+        header, _, text = stored.partition(b"\n")
+        interface, instances = json.loads(header)
+        return Unit(decode(interface), instances, text, included)
+
 
 def translate(request: Request, instances: tuple[str, ...] = ()) -> Unit:
     options = (request.language, request.name, request.defines, request.std, request.fast_math, len(request.roots))
     source_key = cache.key(cache.fingerprint(), repr((options, instances)), request.text)
-    if listing := cache.IR.get(source_key):
-        included = includes.snapshot(request, [(root, path) for root, path in json.loads(listing)])
-        if entry := cache.IR.get(cache.key(source_key, included.key)):
-            header, _, text = entry.partition(b"\n")
-            interface, symbols = json.loads(header)
-            return Unit(decode(interface), symbols, text, included)
-
-    start = time.time()
+    entry = SourceEntry(cache.IR, source_key, request)
+    if found := entry.get():
+        return Unit.restore(*found)
     with forks.held_off():
         unit, dependencies = _translate_afresh(request, instances)
-    unit_key = cache.key(source_key, unit.included.key)
-    if not includes.changed_between(dependencies, start, time.time()):
-        cache.IR.put(unit_key, json.dumps([encode(unit.interface), unit.instances]).encode() + b"\n" + unit.text)
-        cache.IR.put(source_key, json.dumps(unit.included.places).encode())
+    entry.put(unit.stored(), unit.included, dependencies)
     return unit
 
 

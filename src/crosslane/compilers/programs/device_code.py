@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 
-from crosslane.abi.encoding import decode, encode
 from crosslane.abi.executable import Executable, LaunchShape
 from crosslane.compilers.executables import executable_for
 from crosslane.compilers.programs import images
@@ -47,14 +45,13 @@ def linked(given: Sequence[Image]) -> Unit:
     fast_math = all(image.fast_math for image in ordered)
     key = cache.key(cache.fingerprint(), "linked", repr(fast_math), *(image.text for image in ordered))
     if entry := cache.IR.get(key):
-        header, _, text = entry.partition(b"\n")
-        return Unit(decode(json.loads(header)), {}, text)
+        return Unit.restore(entry)
 
     from crosslane.frontends.llvm import import_module, linking
 
     whole = linking.link([(image.file, image.text.decode()) for image in ordered], _own_symbol)
     unit = unit_of(import_module(whole, fast_math=fast_math, is_library_file=images.LIBRARY_FILE.__eq__))
-    cache.IR.put(key, json.dumps(encode(unit.interface)).encode() + b"\n" + unit.text)
+    cache.IR.put(key, unit.stored())
     return unit
 
 

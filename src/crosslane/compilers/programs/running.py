@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 import glob
-import json
 import os
 import sys
-import time
 from pathlib import Path
 
 from crosslane.compilers import includes
@@ -15,6 +13,7 @@ from crosslane.compilers.programs.job import Input, Job, NeedsLinkingError
 from crosslane.compilers.programs.languages import language_of
 from crosslane.compilers.programs.requests import request_for
 from crosslane.compilers.request import read_source
+from crosslane.compilers.source_entries import SourceEntry
 from crosslane.toolchain import cache, system
 
 PROGRAMS = cache.Section("programs")
@@ -47,25 +46,20 @@ def _executable(job: Job) -> bytes:
 
 
 def _object(source: Input, job: Job) -> bytes:
-    """As for kernels, one entry lists the included files, and another is found by what those hold now."""
     request, language = request_for(source.path, job), language_of(source, job)
     options = dataclasses.replace(job, sources=[], objects=[], link_flags=[])
     source_key = cache.key(_surroundings(job), repr((options, language, request)), os.getcwd())
-    if listing := PROGRAMS.get(source_key):
-        included = includes.snapshot(request, [(root, path) for root, path in json.loads(listing)])
-        if content := PROGRAMS.get(cache.key(source_key, included.key)):
-            return content
+    entry = SourceEntry(PROGRAMS, source_key, request)
+    if found := entry.get():
+        return found[0]
 
     from crosslane.compilers.programs import libraries
     from crosslane.compilers.programs.objects import compile_source
 
-    start = time.time()
     with libraries.built_meanwhile():
         output = compile_source(source.path, language, job)
     included = includes.snapshot(request, includes.places_to_watch(request, output.dependencies))
-    if not includes.changed_between([Path(source.path), *output.dependencies], start, time.time()):
-        PROGRAMS.put(cache.key(source_key, included.key), output.content)
-        PROGRAMS.put(source_key, json.dumps(included.places).encode())
+    entry.put(output.content, included, [Path(source.path), *output.dependencies])
     return output.content
 
 
