@@ -21,7 +21,7 @@ define from_conda
 	fi
 endef
 
-.PHONY: demo test lint bench bench-programs
+.PHONY: demo test lint bench bench-programs gpu
 
 demo: .venv/.installed
 	@$(BIN)/python examples/demo.py
@@ -41,6 +41,12 @@ bench: .venv/.installed-bench .tools/pocl/.installed .tools/intel/.installed
 
 bench-programs: .venv/.installed
 	@$(BIN)/python benchmarks/programs.py
+
+# On a machine with an NVIDIA card: conformance, and then speed beside NVRTC. Both run, and both must pass.
+gpu: | $(BIN)/pip
+	@extra=$$($(BIN)/python benchmarks/cuda_extra.py) && $(MAKE) --no-print-directory --silent .venv/.installed-$$extra
+	@$(BIN)/crosslane conform --device cuda; conforms=$$?; \
+		$(BIN)/python benchmarks/run.py --device cuda $(ARGS) && exit $$conforms
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: set PYTHON=...")'

@@ -1,1 +1,4 @@
-"""Times the kernels in ../kernels on crosslane and on two OpenCL runtimes. docs/performance.md gives the method."""
+"""Times the kernels in ../kernels on crosslane and its peers: two OpenCL runtimes on a CPU, and CuPy on a GPU.
+
+docs/performance.md gives the method.
+"""

@@ -45,18 +45,28 @@ class Contest:
         """The fastest launch: other work on the machine only ever adds time."""
         return self._best_round(launch, min)
 
+    def time_kernel_on_gpu(self, launch: Launch) -> Seconds:
+        """The median batch of the best round: a GPU's clock rate varies, so its fastest batch is luck."""
+        return self._best_round(launch, statistics.median, "prepare_for_events", "time_by_events")
+
     def time_empty_launch(self) -> Seconds:
         """The median of the best round: one lucky launch in thousands is not the latency that a user sees."""
         return self._best_round(self.empty_launch, statistics.median)
 
-    def _best_round(self, launch: Launch, summarise: Callable[[list[float]], float]) -> Seconds:
-        rounds: dict[str, list[float]] = {name: [] for name in self._send(launch, "prepare")}
+    def _best_round(
+        self,
+        launch: Launch,
+        summarise: Callable[[list[float]], float],
+        prepare: str = "prepare",
+        measure: str = "time_launches",
+    ) -> Seconds:
+        rounds: dict[str, list[float]] = {name: [] for name in self._send(launch, prepare)}
         for number in range(ROUNDS):
             first = number % len(self.workers)
             for worker in self.workers[first:] + self.workers[:first]:
                 if worker.name not in rounds or is_outclassed(worker.name, rounds):
                     continue
-                if turn := self._ask_each([worker], launch, "time_launches", TURN_SECONDS):
+                if turn := self._ask_each([worker], launch, measure, TURN_SECONDS):
                     rounds[worker.name].append(summarise(turn[worker.name]))
                 else:
                     del rounds[worker.name]

@@ -35,6 +35,8 @@ class Report:
     threads: int
     versions: dict[str, str]
     failures: dict[str, dict[str, str]]
+    device: str = "cpu"
+    goal: float | None = None  # for the geometric mean of the speed-ups
     machine: str = field(default_factory=describe_machine)
     kernels: dict[str, Seconds] = field(default_factory=dict)
     empty_launch: Seconds = field(default_factory=dict)
@@ -45,18 +47,29 @@ class Report:
     def speedups(self) -> dict[str, float]:
         return {kernel: ratio for kernel, seconds in self.kernels.items() if (ratio := speedup(seconds))}
 
+    def geometric_mean(self) -> float | None:
+        speedups = self.speedups()
+        return statistics.geometric_mean(speedups.values()) if speedups else None
+
+    def passes(self) -> bool:
+        """With a goal, a peer's failure counts too: the mean would leave that kernel out."""
+        if self.goal is None:
+            return "crosslane" not in self.failures
+        return not self.failures and (self.geometric_mean() or 0) >= self.goal
+
     def as_json(self) -> str:
         speedups = self.speedups()
         summary = {
             "speedups": speedups,
-            "geometric_mean": statistics.geometric_mean(speedups.values()) if speedups else None,
+            "geometric_mean": self.geometric_mean(),
             "minimum": min(speedups.values(), default=None),
         }
         return json.dumps(asdict(self) | summary, indent=2)
 
     def print(self) -> None:
         console = Console(highlight=False, markup=False, soft_wrap=True)
-        console.print(f"{self.machine}\nThreads for each runtime: {self.threads}", *self.versions.values(), sep="\n")
+        threads = [f"Threads for each runtime: {self.threads}"] if self.device == "cpu" else []
+        console.print(self.machine, *threads, *self.versions.values(), sep="\n")
         if self.kernels:
             console.print(self._kernel_table(), self._overhead_table())
         if self.compile_by_lines:
@@ -64,13 +77,16 @@ class Report:
         for runtime, failures in self.failures.items():
             for kernel, message in failures.items():
                 console.print(f"{runtime} failed on {kernel}: {message}", style="red")
+        if self.goal:
+            console.print(f"The goal of {self.goal}x is {'met' if self.passes() else 'not met'}.")
 
     def _kernel_table(self) -> Table:
-        rows = self._comparison("launch, ms", {kernel: (seconds, 1e3) for kernel, seconds in self.kernels.items()})
+        title, scale = ("launch, ms", 1e3) if self.device == "cpu" else ("kernel, µs", 1e6)
+        rows = self._comparison(title, {kernel: (seconds, scale) for kernel, seconds in self.kernels.items()})
         if speedups := self.speedups():
             blanks = [""] * len(self.versions)
             rows.add_section()
-            rows.add_row("geometric mean", *blanks, f"{statistics.geometric_mean(speedups.values()):.2f}x")
+            rows.add_row("geometric mean", *blanks, f"{self.geometric_mean():.2f}x")
             rows.add_row("minimum", *blanks, f"{min(speedups.values()):.2f}x")
         return rows
 

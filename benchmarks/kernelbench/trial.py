@@ -19,6 +19,7 @@ class Trial:
     """Only a launch whose first result was right can be timed."""
 
     def __init__(self, runtime: Runtime, launch: Launch, source: str) -> None:
+        self.launch, self.source = launch, source
         values = [item.before_launch() if isinstance(item, Output) else item for item in launch.arguments]
         # OpenCL kernels do not keep their buffers alive.
         self.arguments = [runtime.upload(value) if isinstance(value, np.ndarray) else value for value in values]

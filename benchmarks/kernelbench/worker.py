@@ -3,11 +3,13 @@
 import multiprocessing
 import pickle
 import time
+from functools import cached_property
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Self
 
 from kernelbench.runtimes import start_runtime
+from kernelbench.stopwatch import Stopwatch
 from kernelbench.trial import Trial, fastest_trial
 
 
@@ -28,8 +30,8 @@ def wait_until_idle() -> None:
 class Commands:
     """What a worker can be asked to do; runs in the worker's process."""
 
-    def start(self, name: str, threads: int, folder: Path) -> str:
-        self.runtime = start_runtime(name, threads, folder)
+    def start(self, name: str, device: str, threads: int, folder: Path) -> str:
+        self.runtime = start_runtime(name, device, threads, folder)
         return self.runtime.version
 
     def time_to_first_result(self, pickled_launch: Path) -> float:
@@ -39,8 +41,19 @@ class Commands:
     def prepare(self, pickled_launch: Path) -> None:
         self.trial = fastest_trial(self.runtime, pickle.loads(pickled_launch.read_bytes()))
 
+    def prepare_for_events(self, pickled_launch: Path) -> None:
+        self.prepare(pickled_launch)
+        self.enqueue = self.runtime.launcher(self.trial.source, self.trial.launch, self.trial.arguments)
+
     def time_launches(self, seconds: float) -> list[float]:
         return self.trial.time_launches(seconds)
+
+    def time_by_events(self, seconds: float) -> list[float]:
+        return self.stopwatch.time_launches(self.enqueue, seconds)
+
+    @cached_property
+    def stopwatch(self) -> Stopwatch:
+        return Stopwatch(self.runtime)
 
 
 def serve(connection: Connection) -> None:
@@ -59,9 +72,9 @@ def serve(connection: Connection) -> None:
 
 
 class Worker:
-    def __init__(self, name: str, threads: int, folder: Path) -> None:
+    def __init__(self, name: str, device: str, threads: int, folder: Path) -> None:
         self.name = name
-        self.settings = (name, threads, folder / name)
+        self.settings = (name, device, threads, folder / name)
 
     def __enter__(self) -> Self:
         self.start()

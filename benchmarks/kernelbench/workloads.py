@@ -1,7 +1,7 @@
 """The size, block shape, input and NumPy answer of every kernel.
 
-Each has two sizes. The full one is timed. The small one, ragged where the kernel allows it, serves the tests and
-the compile times.
+Each has three sizes. The full one is timed on a CPU, and the large one on a GPU. The small one, ragged where the kernel
+allows it, serves the tests and the compile times.
 """
 
 import math
@@ -19,6 +19,7 @@ class Workload:
     build: Callable[..., Launch]
     full_size: tuple[int, ...]
     small_size: tuple[int, ...]
+    large_size: tuple[int, ...]
 
     def full(self) -> Launch:
         return self.build(np.random.default_rng(0), *self.full_size)
@@ -26,13 +27,18 @@ class Workload:
     def small(self) -> Launch:
         return self.build(np.random.default_rng(0), *self.small_size)
 
+    def large(self) -> Launch:
+        return self.build(np.random.default_rng(0), *self.large_size)
+
 
 WORKLOADS: dict[str, Workload] = {}
 
 
-def workload(full: tuple[int, ...], small: tuple[int, ...]) -> Callable[[Callable[..., Launch]], None]:
+def workload(
+    full: tuple[int, ...], small: tuple[int, ...], large: tuple[int, ...]
+) -> Callable[[Callable[..., Launch]], None]:
     def register(build: Callable[..., Launch]) -> None:
-        WORKLOADS[build.__name__] = Workload(build, full, small)
+        WORKLOADS[build.__name__] = Workload(build, full, small, large)
 
     return register
 
@@ -53,19 +59,19 @@ def empty(blocks: int) -> Launch:
     return Launch("empty", (blocks,), (256,), [Output(np.zeros(1, np.int32))])
 
 
-@workload(full=(8_000_000,), small=(1003,))
+@workload(full=(8_000_000,), small=(1003,), large=(48_000_000,))
 def saxpy(rng: Generator, n: int) -> Launch:
     x, y = uniform(rng, n), uniform(rng, n)
     return covering("saxpy", (n,), (256,), n, 2.5, x, Output(2.5 * x + y, 1e-6, initial=y))
 
 
-@workload(full=(4_000_000, 160), small=(5003, 3))
+@workload(full=(4_000_000, 160), small=(5003, 3), large=(32_000_000, 2048))
 def grid_stride(rng: Generator, n: int, blocks: int) -> Launch:
     a, b = uniform(rng, n), uniform(rng, n)
     return Launch("grid_stride", (blocks,), (256,), [n, 0.25, a, b, Output(a + 0.25 * (b - a), 1e-6)])
 
 
-@workload(full=(3840, 2160), small=(75, 37))
+@workload(full=(3840, 2160), small=(75, 37), large=(7680, 4320))
 def sobel(rng: Generator, width: int, height: int) -> Launch:
     image = random_bytes(rng, (height, width))
     padded = np.pad(image, 1, mode="edge").astype(np.int16)
@@ -76,7 +82,7 @@ def sobel(rng: Generator, width: int, height: int) -> Launch:
     return covering("sobel", (width, height), (16, 16), image, Output(edges), width, height)
 
 
-@workload(full=(2560, 1440), small=(74, 22))
+@workload(full=(2560, 1440), small=(74, 22), large=(7680, 4320))
 def yuv_to_rgb(rng: Generator, width: int, height: int) -> Launch:
     luma = random_bytes(rng, (height, width))
     blue, red = (random_bytes(rng, (height // 2, width // 2)) for _ in range(2))
@@ -87,7 +93,7 @@ def yuv_to_rgb(rng: Generator, width: int, height: int) -> Launch:
     return covering("yuv_to_rgb", (width, height), (32, 8), luma, blue, red, Output(rgb), width, height)
 
 
-@workload(full=(2000, 2000), small=(53, 37))
+@workload(full=(2000, 2000), small=(53, 37), large=(6000, 6000))
 def stencil(rng: Generator, width: int, height: int) -> Launch:
     plate = uniform(rng, (height, width))
     padded = np.pad(plate, 1)
@@ -96,7 +102,7 @@ def stencil(rng: Generator, width: int, height: int) -> Launch:
     return covering("stencil", (width, height), (16, 16), plate, stepped, width, height, 0.2)
 
 
-@workload(full=(640,), small=(41,))
+@workload(full=(640,), small=(41,), large=(2048,))
 def matmul(rng: Generator, n: int) -> Launch:
     a, b = uniform(rng, (n, n)), uniform(rng, (n, n))
     return covering("matmul", (n, n), (16, 16), a, b, Output(a @ b, 1e-5), n)
@@ -107,24 +113,24 @@ def block_sums(kernel: str, values: np.ndarray) -> Launch:
     return covering(kernel, (values.size,), (256,), values, sums, values.size)
 
 
-@workload(full=(8_000_000,), small=(1003,))
+@workload(full=(8_000_000,), small=(1003,), large=(48_000_000,))
 def reduce_tree(rng: Generator, n: int) -> Launch:
     return block_sums("reduce_tree", uniform(rng, n))
 
 
-@workload(full=(8_000_000,), small=(1003,))
+@workload(full=(8_000_000,), small=(1003,), large=(48_000_000,))
 def reduce_shuffle(rng: Generator, n: int) -> Launch:
     return block_sums("reduce_shuffle", uniform(rng, n))
 
 
-@workload(full=(4_000_000,), small=(1003,))
+@workload(full=(4_000_000,), small=(1003,), large=(32_000_000,))
 def scan(rng: Generator, n: int) -> Launch:
     values = rng.integers(-1000, 1000, n, dtype=np.int32)
     sums = in_blocks(values, 256).cumsum(axis=1, dtype=np.int32).ravel()[:n]
     return covering("scan", (n,), (256,), values, Output(sums), n)
 
 
-@workload(full=(2048,), small=(3,))
+@workload(full=(2048,), small=(3,), large=(32_768,))
 def bitonic_sort(rng: Generator, blocks: int) -> Launch:
     keys = rng.integers(-(2**31), 2**31, (blocks, 256), dtype=np.int32)
     return Launch("bitonic_sort", (blocks,), (256,), [keys, Output(np.sort(keys, axis=1))])
@@ -136,7 +142,7 @@ def normal_cdf(x: np.ndarray) -> np.ndarray:
     return np.interp(x, points, [0.5 * math.erfc(-point / math.sqrt(2)) for point in points])
 
 
-@workload(full=(2_000_000,), small=(1003,))
+@workload(full=(2_000_000,), small=(1003,), large=(16_000_000,))
 def black_scholes(rng: Generator, n: int) -> Launch:
     spot, strike, years = uniform(rng, n, 20, 100), uniform(rng, n, 20, 100), uniform(rng, n, 0.25, 5)
     rate, volatility = 0.03, 0.3
@@ -148,7 +154,7 @@ def black_scholes(rng: Generator, n: int) -> Launch:
     return covering("black_scholes", (n,), (256,), spot, strike, years, *prices, rate, volatility, n)
 
 
-@workload(full=(1024, 768, 256), small=(70, 45, 32))
+@workload(full=(1024, 768, 256), small=(70, 45, 32), large=(2560, 1920, 256))
 def mandelbrot(_: Generator, width: int, height: int, limit: int) -> Launch:
     step = 3.2 / width
     left, top = -2.2, -step * height / 2
@@ -166,7 +172,7 @@ def mandelbrot(_: Generator, width: int, height: int, limit: int) -> Launch:
     return covering("mandelbrot", (width, height), (16, 16), image, width, height, left, top, step, limit)
 
 
-@workload(full=(4096,), small=(256,))
+@workload(full=(4096,), small=(256,), large=(16_384,))
 def nbody(rng: Generator, n: int) -> Launch:
     bodies, softening = uniform(rng, (n, 4), 0, 1), 0.01
     positions, masses = bodies[:, :3].astype(np.float64), bodies[:, 3]
@@ -178,7 +184,7 @@ def nbody(rng: Generator, n: int) -> Launch:
     return covering("nbody", (n,), (128,), bodies, Output(pull, 1e-4), n, softening)
 
 
-@workload(full=(250_000,), small=(523,))
+@workload(full=(250_000,), small=(523,), large=(1_000_000,))
 def spmv(rng: Generator, rows: int) -> Launch:
     lengths = rng.integers(1, 32, rows)
     row_starts = np.concatenate([[0], lengths.cumsum()]).astype(np.int32)
@@ -190,21 +196,21 @@ def spmv(rng: Generator, rows: int) -> Launch:
     return covering("spmv", (rows,), (128,), rows, row_starts, columns, values, x, y)
 
 
-@workload(full=(8_000_000,), small=(20_003,))
+@workload(full=(8_000_000,), small=(20_003,), large=(96_000_000,))
 def histogram(rng: Generator, n: int) -> Launch:
     data = random_bytes(rng, n) // 2 + random_bytes(rng, n) // 2  # peaked in the middle, like a photograph
     bins = Output(np.bincount(data, minlength=256).astype(np.uint32))
     return covering("histogram", (math.ceil(n / 32),), (256,), data, bins, n)
 
 
-@workload(full=(2400, 2000), small=(75, 43))
+@workload(full=(2400, 2000), small=(75, 43), large=(6400, 6000))
 def transpose(rng: Generator, width: int, height: int) -> Launch:
     matrix = uniform(rng, (height, width))
     grid = (math.ceil(width / 32), math.ceil(height / 32))
     return Launch("transpose", grid, (32, 8), [matrix, Output(matrix.T.copy()), width, height])
 
 
-@workload(full=(4096, 1000), small=(11, 77))
+@workload(full=(4096, 1000), small=(11, 77), large=(32_768, 1000))
 def softmax(rng: Generator, rows: int, columns: int) -> Launch:
     logits = uniform(rng, (rows, columns), -4, 4)
     weights = np.exp(logits - logits.max(axis=1, keepdims=True))
