@@ -43,14 +43,18 @@ void vote(Warp& warp, uint32_t lanes) {
     for_lanes(warp, lanes, [&](Thread& thread) {
         const Instruction& i = thread.current();
         const bool all = ayes == lanes, any = ayes;
-        thread.write(i.operands[0], i.has(Mod::all) ? all : i.has(Mod::any) ? any : i.has(Mod::uni) ? all || !any : ayes);
+        thread.write(i.operands[0], i.has(Mod::all)   ? all
+                                    : i.has(Mod::any) ? any
+                                    : i.has(Mod::uni) ? all || !any
+                                                      : ayes);
     });
 }
 
 void match(Warp& warp, uint32_t lanes) {
     const auto values = offered(warp, lanes);
     for_lanes(warp, lanes, [&](Thread& thread) {
-        const uint32_t same = lanes_where(warp, lanes, [&](Thread& t) { return values[t.lane] == values[thread.lane]; });
+        const uint32_t same =
+            lanes_where(warp, lanes, [&](Thread& t) { return values[t.lane] == values[thread.lane]; });
         const Instruction& i = thread.current();
         thread.write_pair(i.operands[0], i.has(Mod::any) || same == lanes ? same : 0, same == lanes);
     });
@@ -155,7 +159,9 @@ void try_barrier(Block& block, unsigned number) {
     }
     for (Thread* thread : waiting) {
         if (const Instruction& i = thread->current(); i.has(Mod::red))
-            thread->write(i.operands[0], i.has(Mod::popc) ? ayes : i.has(Mod::and_) ? ayes == waiting.size() : ayes > 0);
+            thread->write(i.operands[0], i.has(Mod::popc)   ? ayes
+                                         : i.has(Mod::and_) ? ayes == waiting.size()
+                                                            : ayes > 0);
         thread->resume();
     }
     barrier = {};

@@ -114,7 +114,8 @@ uint64_t print(Thread& thread, const std::vector<uint64_t>& arguments) {
             continue;
         }
         std::string conversion;
-        for (; n < end; ++n) conversion += format[n] == '*' ? std::to_string(int32_t(next(4))) : std::string(1, format[n]);
+        for (; n < end; ++n)
+            conversion += format[n] == '*' ? std::to_string(int32_t(next(4))) : std::string(1, format[n]);
         const char kind = format[end];
         const bool is_long = conversion.find_first_of("lzjt") != conversion.npos;
         conversion += kind;
@@ -146,7 +147,8 @@ struct SpecialRegister {
     uint64_t (*read)(Thread&, unsigned axis);
 };
 
-#define SPECIAL(name, value) {name, []([[maybe_unused]] Thread& t, [[maybe_unused]] unsigned axis) -> uint64_t { return value; }}
+#define SPECIAL(name, value)                                                                                           \
+    {name, []([[maybe_unused]] Thread& t, [[maybe_unused]] unsigned axis) -> uint64_t { return value; }}
 const SpecialRegister SPECIAL_REGISTERS[] = {
     SPECIAL("%tid.", t.index[axis]),
     SPECIAL("%ntid.", t.grid->launch.block[axis]),

@@ -77,8 +77,8 @@ double extreme(const Instruction& i, double (*choose)(double, double), double a,
     return std::copysign(choose(std::fabs(a), std::fabs(b)), std::signbit(a) != std::signbit(b) ? -1 : 1);
 }
 
-// The error of an approximate instruction, which depends only on its input, as on hardware. Zeros, infinities and powers
-// of two stay exact. The bounds leave room for the rounding that follows.
+// The error of an approximate instruction, which depends only on its input, as on hardware. Zeros, infinities and
+// powers of two stay exact. The bounds leave room for the rounding that follows.
 double perturbed(double exact, double relative, double absolute = 0) {
     const uint64_t bits = bit_cast<uint64_t>(exact);
     if (!std::isfinite(exact) || !(bits & low_bits(52))) return exact;
@@ -98,7 +98,9 @@ double approximate_logarithm(double a) {
     return exact == std::trunc(exact) ? exact : perturbed(exact, 0x1.8p-23, 0x1.8p-23);
 }
 
-double upper_word(double value) { return std::isnan(value) ? value : bit_cast<double>(bit_cast<uint64_t>(value) >> 32 << 32); }
+double upper_word(double value) {
+    return std::isnan(value) ? value : bit_cast<double>(bit_cast<uint64_t>(value) >> 32 << 32);
+}
 
 bool holds(const Instruction& i, uint64_t left, uint64_t right) {
     const Type type = i.second_type;
@@ -118,7 +120,8 @@ bool holds(const Instruction& i, uint64_t left, uint64_t right) {
 }
 
 bool compare_lane(Thread& thread, const Instruction& i, unsigned lane, bool negate = false) {
-    const bool truth = holds(i, thread.read(i.operands[1]) >> 16 * lane, thread.read(i.operands[2]) >> 16 * lane) != negate;
+    const bool truth =
+        holds(i, thread.read(i.operands[1]) >> 16 * lane, thread.read(i.operands[2]) >> 16 * lane) != negate;
     if (i.operands.size() == 3) return truth;
     const bool other = thread.read(i.operands[3]) & 1;
     return i.has(Mod::and_) ? truth && other : i.has(Mod::or_) ? truth || other : truth != other;
@@ -126,7 +129,8 @@ bool compare_lane(Thread& thread, const Instruction& i, unsigned lane, bool nega
 
 void set_predicate(Thread& thread, const Instruction& i) {
     const bool is_pair = i.type.lanes == 2, wants_second = i.operands[0].kind == Operand::list;
-    thread.write_pair(i.operands[0], compare_lane(thread, i, 0), wants_second && compare_lane(thread, i, is_pair, !is_pair));
+    thread.write_pair(i.operands[0], compare_lane(thread, i, 0),
+                      wants_second && compare_lane(thread, i, is_pair, !is_pair));
 }
 
 void set_value(Thread& thread, const Instruction& i) {
@@ -155,8 +159,8 @@ uint64_t converted(const Instruction& i, uint64_t bits) {
         return extend(i.has(Mod::sat) ? std::clamp(extend(bits, from), least, most) : extend(bits, from), to);
     const Rounding rounding(i);
     long double value = from.kind == Type::signed_ ? int64_t(extend(bits, from))
-                        : !from.is_float()         ? uint64_t(extend(bits, from))
-                                                   : (long double)to_real(bits, from, i.has(Mod::ftz) && from.bits == 32);
+                        : !from.is_float() ? uint64_t(extend(bits, from))
+                                           : (long double)to_real(bits, from, i.has(Mod::ftz) && from.bits == 32);
     if (i.has(Mod::rni) || i.has(Mod::rzi) || i.has(Mod::rmi) || i.has(Mod::rpi)) value = std::nearbyint(double(value));
     if (to.is_float()) return finish(i, value, i.has(Mod::ftz) && to.bits == 32);
     if (std::isnan(value)) return from.bits == 64 || to.bits == 64 ? extend(sign_bit(to), to) : 0;
@@ -205,11 +209,12 @@ double maximum(double a, double b) { return std::isnan(a) || b > a || (a == b &&
 #define ARITHMETIC(opcode, value)                                                                                      \
     REAL(opcode " " ROUND "? ftz? sat? f32|f32x2", "dtt", value), REAL(opcode " " ROUND "? f64", "dtt", value),        \
     REAL(opcode " rn? ftz? sat? " HALVES, "dtt", value)
+#define UNORDERED "equ|neu|ltu|leu|gtu|geu|num|nan"
 #define COMPARISONS(opcode, execute, result)                                                                           \
     {opcode " eq|ne and|or|xor? " result "b16|b32|b64", "dtt?u", execute},                                             \
     {opcode " eq|ne|lt|le|gt|ge and|or|xor? " result "s16|s32|s64", "dtt?u", execute},                                 \
     {opcode " eq|ne|lt|le|gt|ge|lo|ls|hi|hs and|or|xor? " result "u16|u32|u64", "dtt?u", execute},                     \
-    {opcode " eq|ne|lt|le|gt|ge|equ|neu|ltu|leu|gtu|geu|num|nan and|or|xor? ftz? " result "f32|f64|" HALVES, "dtt?u", execute}
+    {opcode " eq|ne|lt|le|gt|ge|" UNORDERED " and|or|xor? ftz? " result "f32|f64|" HALVES, "dtt?u", execute}
 
 Forms float_forms() {
     return {

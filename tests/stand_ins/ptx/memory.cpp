@@ -8,7 +8,9 @@ namespace {
 
 const char* const SPACE_NAMES[] = {"global", "shared", "local", "param", "const", "generic"};
 
-Space space_of(uint64_t generic) { return generic >> 56 < uint64_t(Space::generic) ? Space(generic >> 56) : Space::global; }
+Space space_of(uint64_t generic) {
+    return generic >> 56 < uint64_t(Space::generic) ? Space(generic >> 56) : Space::global;
+}
 
 char* within(const Allocation& range, uint64_t address, unsigned size) {
     const uint64_t offset = address - range.address;
@@ -33,7 +35,8 @@ char* locate_global(Grid& grid, uint64_t address, unsigned size, Access access) 
         found = grid.touched.insert(found, Touched{*allocation});
     }
     char* const host = within(found->allocation, address, size);
-    if (host && access != Access::read && grid.program.reads_noncoherently) check_coherence(*found, address, size, access);
+    if (host && access != Access::read && grid.program.reads_noncoherently)
+        check_coherence(*found, address, size, access);
     return host;
 }
 
@@ -58,7 +61,8 @@ char* locate_operand(Thread& thread, const Instruction& i, const Operand& operan
 
 const Operand& element(const Instruction& i, const Operand& operand, unsigned n) {
     const bool is_list = operand.kind == Operand::list;
-    if ((is_list ? operand.elements.size() : 1) != i.vector) fail(Error::invalid_ptx, "the vector has the wrong length");
+    if ((is_list ? operand.elements.size() : 1) != i.vector)
+        fail(Error::invalid_ptx, "the vector has the wrong length");
     return is_list ? operand.elements[n] : operand;
 }
 
@@ -71,20 +75,24 @@ uint64_t get(const char* host, Type type) {
 void put(char* host, Type type, uint64_t value) { std::memcpy(host, &value, type.bytes()); }
 
 void load(Thread& thread, const Instruction& i) {
-    const char* host = locate_operand(thread, i, i.operands[1], i.has(Mod::nc) ? Access::read_noncoherent : Access::read);
-    for (unsigned n = 0; n < i.vector; ++n) thread.write(element(i, i.operands[0], n), get(host + n * i.type.bytes(), i.type));
+    const char* host =
+        locate_operand(thread, i, i.operands[1], i.has(Mod::nc) ? Access::read_noncoherent : Access::read);
+    for (unsigned n = 0; n < i.vector; ++n)
+        thread.write(element(i, i.operands[0], n), get(host + n * i.type.bytes(), i.type));
 }
 
 void store(Thread& thread, const Instruction& i) {
     char* host = locate_operand(thread, i, i.operands[0], Access::write);
-    for (unsigned n = 0; n < i.vector; ++n) put(host + n * i.type.bytes(), i.type, thread.read(element(i, i.operands[1], n)));
+    for (unsigned n = 0; n < i.vector; ++n)
+        put(host + n * i.type.bytes(), i.type, thread.read(element(i, i.operands[1], n)));
 }
 
 uint64_t combine_floats(const Instruction& i, uint64_t old, uint64_t given, bool flush) {
     uint64_t result = 0;
     for (unsigned shift = 0; shift < i.type.bytes() * 8; shift += i.type.bits) {
         const double a = to_real(old >> shift, i.type, flush), b = to_real(given >> shift, i.type, flush);
-        result |= from_real(i.has(Mod::add) ? a + b : i.has(Mod::min) ? minimum(a, b) : maximum(a, b), i.type, flush) << shift;
+        const double value = i.has(Mod::add) ? a + b : i.has(Mod::min) ? minimum(a, b) : maximum(a, b);
+        result |= from_real(value, i.type, flush) << shift;
     }
     return result;
 }
@@ -124,7 +132,8 @@ void move(Thread& thread, const Instruction& i) {
     for (size_t n = 0, count = from.elements.size(); n < count; ++n)
         value |= (thread.read(from.elements[n]) & low_bits(bits / count)) << (n * bits / count);
     if (to.kind != Operand::list) return thread.write(to, value);
-    for (size_t n = 0, count = to.elements.size(); n < count; ++n) thread.write(to.elements[n], value >> (n * bits / count));
+    for (size_t n = 0, count = to.elements.size(); n < count; ++n)
+        thread.write(to.elements[n], value >> (n * bits / count));
 }
 
 void convert_address(Thread& thread, const Instruction& i) {
@@ -157,13 +166,19 @@ char* Thread::locate(Space space, uint64_t address, unsigned size, Access access
         fail(kind, "%s %u bytes at the %s address %#lx: %s", access == Access::write ? "writing" : "reading", size,
              SPACE_NAMES[int(space)], address, why);
     };
-    char* host = nullptr;
-    if (space == Space::global) host = locate_global(*grid, address, size, access);
-    else if (space == Space::shared) host = within({SHARED_START, block->shared.size(), block->shared.data()}, address, size);
-    else if (space == Space::local) host = within({LOCAL_START, local.size(), local.data()}, address, size);
-    else if (access == Access::write) refuse(Error::illegal_address, "read-only");
-    else if (space == Space::constant) host = locate_constant(grid->program, address, size);
-    else host = within({PARAM_START, grid->kernel.parameter_bytes, const_cast<void*>(grid->launch.parameters)}, address, size);
+    if (access == Access::write && (space == Space::param || space == Space::constant))
+        refuse(Error::illegal_address, "read-only");
+    const auto in = [&](uint64_t start, uint64_t bytes, const void* host) {
+        return within({start, bytes, const_cast<void*>(host)}, address, size);
+    };
+    char* host;
+    switch (space) {
+    case Space::shared: host = in(SHARED_START, block->shared.size(), block->shared.data()); break;
+    case Space::local: host = in(LOCAL_START, local.size(), local.data()); break;
+    case Space::param: host = in(PARAM_START, grid->kernel.parameter_bytes, grid->launch.parameters); break;
+    case Space::constant: host = locate_constant(grid->program, address, size); break;
+    default: host = locate_global(*grid, address, size, access);
+    }
     if (!host) refuse(Error::illegal_address, "out of bounds");
     if (address & (size - 1)) refuse(Error::misaligned_address, "misaligned");
     return host;
@@ -180,7 +195,8 @@ char* Thread::locate(Space space, uint64_t address, unsigned size, Access access
 Forms memory_forms() {
     return {
         {"mov pred|b16|b32|b64|u16|u32|u64|s16|s32|s64|f32|f64", "dt", move},
-        {"ld weak? global|local|const|param|param::entry|param::func|" SHARED "? ca|cg|cs|lu|cv? " EVICTION PREFETCH DATA,
+        {"ld weak? global|local|const|param|param::entry|param::func|" SHARED
+         "? ca|cg|cs|lu|cv? " EVICTION PREFETCH DATA,
          "dm", load},
         {"ld global nc ca|cg|cs? " EVICTION PREFETCH DATA, "dm", load},
         {"ld volatile global|local|" SHARED "? " PREFETCH DATA, "dm", load},
@@ -201,7 +217,8 @@ Forms memory_forms() {
         {"cvta to? global|local|const|param|" SHARED " u64", "dt", convert_address},
         {"isspacep global|local|const|param|" SHARED, "dt", is_in_space},
         {"alloca u64", "dt?u", allocate_on_stack},
-        {"stacksave u64", "d", [](Thread& t, const Instruction& i) { t.write(i.operands[0], LOCAL_START + t.local.size()); }},
+        {"stacksave u64", "d",
+         [](Thread& t, const Instruction& i) { t.write(i.operands[0], LOCAL_START + t.local.size()); }},
         {"stackrestore u64", "t", restore_stack},
     };
 }

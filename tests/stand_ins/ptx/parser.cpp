@@ -141,7 +141,8 @@ private:
             end += *end == 'U';
         }
         if (*end || !std::isdigit(uint8_t(word[0]))) fail(Error::invalid_ptx, "%s is not a number", word.c_str());
-        if (negative) number.value = number.literal_bits ? number.value ^ 1ull << (number.literal_bits - 1) : -number.value;
+        if (negative)
+            number.value = number.literal_bits ? number.value ^ 1ull << (number.literal_bits - 1) : -number.value;
         return number;
     }
 
@@ -228,7 +229,8 @@ private:
             variable.constant_address = CONSTANT_START + constant_bytes - declared.size;
         }
         program.variables.push_back(variable);
-        define(declared.name, constant(space == Space::global ? variable.storage.address : variable.constant_address, space));
+        define(declared.name,
+               constant(space == Space::global ? variable.storage.address : variable.constant_address, space));
         char* const bytes = static_cast<char*>(std::memset(variable.storage.host, 0, declared.size));
         if (!accept("=")) return;
         for (uint64_t at = 0; token != ";";) {
@@ -243,7 +245,8 @@ private:
     uint64_t parse_initial_value(Type type) {
         if (at_number()) {
             const Operand number = parse_number();
-            if (number.literal_bits == 64 && type.bits == 32) return bit_cast<uint32_t>(float(bit_cast<double>(number.value)));
+            if (number.literal_bits == 64 && type.bits == 32)
+                return bit_cast<uint32_t>(float(bit_cast<double>(number.value)));
             if (!number.value || !accept("(")) return number.value;
             const uint64_t whole = parse_initial_value(type);  // 0xFF00(address) is one byte of it
             expect(")");

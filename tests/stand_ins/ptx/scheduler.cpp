@@ -36,7 +36,8 @@ uint32_t place_shared(const Program& program, const Kernel& kernel, std::vector<
     uint64_t end = SHARED_START, dynamic_alignment = 1;
     for (size_t n = 0; n < used.size(); ++n) {
         const SharedVariable& variable = program.shared[n];
-        if (used[n] && variable.dynamic) dynamic_alignment = std::max<uint64_t>({dynamic_alignment, variable.alignment, 16});
+        if (used[n] && variable.dynamic)
+            dynamic_alignment = std::max<uint64_t>({dynamic_alignment, variable.alignment, 16});
         else if (used[n]) end = (addresses[n] = round_up(end, variable.alignment)) + variable.size;
     }
     end = round_up(end, dynamic_alignment);
@@ -112,7 +113,8 @@ void take_turn(Thread& thread, unsigned steps) {
         if (thread.state == State::exited || std::count(seen.begin(), seen.end(), place)) continue;
         seen.push_back(place);
         char awaited[32];
-        std::snprintf(awaited, sizeof awaited, thread.state == State::at_barrier ? "barrier %u" : "mask %#x", thread.awaited);
+        std::snprintf(awaited, sizeof awaited, thread.state == State::at_barrier ? "barrier %u" : "mask %#x",
+                      thread.awaited);
         places += "\n  " + describe(thread, thread.current()) + " waits for " + awaited;
     }
     fail(Error::undefined_behavior, "deadlock:%s", places.c_str());
