@@ -96,6 +96,8 @@ class Crosslane(GpuRuntime):
 class CuPy(GpuRuntime):
     """The same source under the vendor's own compiler, NVRTC or hipRTC."""
 
+    PRELUDE = "#ifndef INFINITY\n#define INFINITY __int_as_float(0x7f800000)\n#endif\n"  # NVRTC has no <math.h>
+
     def __init__(self, device: str) -> None:
         import cupy
 
@@ -116,7 +118,8 @@ class CuPy(GpuRuntime):
         return buffer.get()
 
     def launcher(self, source: str, launch: Launch, arguments: list[Any]) -> Callable[[], None]:
-        module = self.cupy.RawModule(code=source, options=("-std=c++17",), name_expressions=[launch.kernel])
+        code = self.PRELUDE + source
+        module = self.cupy.RawModule(code=code, options=("-std=c++17",), name_expressions=[launch.kernel])
         return partial(module.get_function(launch.kernel), launch.grid, launch.block, tuple(map(typed, arguments)))
 
     def seconds_between(self, earlier: Any, later: Any) -> float:
