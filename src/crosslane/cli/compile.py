@@ -1,4 +1,4 @@
-"""Compile a file of kernels to IR text or LLVM IR."""
+"""Compile a file of kernels to IR text, LLVM IR or C++."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from crosslane.compilers import listings
 from crosslane.compilers.request import make_request
 from crosslane.errors import Error
 
-_TARGETS = ("ir", "llvm")
-_UNSUPPORTED_TARGETS = ("spirv", "ptx", "amdgpu", "cpp")
+_TARGETS = ("ir", "llvm", "cpp")
+_UNSUPPORTED_TARGETS = ("spirv", "ptx", "amdgpu")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--std", "-std", default="c++17", help="the C++ standard (default: %(default)s)")
     add("--fast-math", action="store_true", help="allow less exact floating point")
     add("--kernel", dest="kernels", metavar="NAME", action="append", default=[], help="a kernel or template instance")
-    add("--block", metavar="X[,Y[,Z]]", type=_block, help="for llvm, the block to specialise on (default: 256)")
+    add("--block", metavar="X[,Y[,Z]]", type=_block, help="the block to specialise on (for llvm, default: 256)")
+    add("--namespace", metavar="NAME", help="for cpp, that of the launch functions (default: FILE's stem + _kernels)")
     add_output_option(parser)
 
 
@@ -52,6 +53,8 @@ def run(arguments: argparse.Namespace) -> None:
     )
     if arguments.target == "ir":
         text = listings.ir_listing(request, arguments.kernels, arguments.optimise)
+    elif arguments.target == "cpp":
+        text = listings.cpp_listing(request, arguments.kernels, arguments.block, arguments.namespace)
     else:
         text = listings.llvm_listing(request, arguments.kernels, arguments.block, arguments.arch)
     write_output(arguments.output, text)

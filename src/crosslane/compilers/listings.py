@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from crosslane.abi.executable import Dim3
+from crosslane.abi.executable import Dim3, LaunchShape
 from crosslane.compilers.lookup import find_kernel
 from crosslane.compilers.request import Request
 from crosslane.compilers.translation import rename_files, translate
@@ -14,9 +15,11 @@ from crosslane.runtime.cpu import CpuDevice
 from crosslane.runtime.geometry import check_geometry
 
 if TYPE_CHECKING:
+    from crosslane.core.ir import Module
     from crosslane.core.passes import Pass
 
 _USUAL_BLOCK = 256
+_NO_KERNEL = "there is no plain kernel; name a template instance with --kernel"
 
 
 def ir_listing(request: Request, kernels: Sequence[str], optimise: bool) -> str:
@@ -43,9 +46,7 @@ def llvm_listing(request: Request, kernels: Sequence[str], block: Dim3 | None, m
     chosen = [find_kernel(request, unit, name) for name in kernels]
     chosen = chosen or [(unit, signature) for signature in unit.interface.kernels]
     if not chosen:
-        raise CompileError.at(
-            Location(request.file), "there is no plain kernel; name a template instance with --kernel"
-        )
+        raise CompileError.at(Location(request.file), _NO_KERNEL)
     modules = []
     for home, signature in {signature.symbol: (home, signature) for home, signature in chosen}.values():
         usual = min(signature.max_threads or _USUAL_BLOCK, _USUAL_BLOCK)
@@ -54,6 +55,31 @@ def llvm_listing(request: Request, kernels: Sequence[str], block: Dim3 | None, m
         with request.reporting():
             modules.append(emit_llvm(home.module(), signature.symbol, shape, machine or CpuDevice().machine))
     return modules[0] if len(modules) == 1 else _link(modules)
+
+
+def cpp_listing(request: Request, kernels: Sequence[str], block: Dim3 | None, namespace: str | None) -> str:
+    """The named kernels, or all, as one file of C++."""
+    from crosslane.targets.cpp import compile_module
+
+    module, symbols, shape = _standalone(request, kernels, block)
+    with request.reporting():
+        return compile_module(module, symbols, shape, namespace or f"{PurePath(request.file).stem}_kernels")
+
+
+def _standalone(
+    request: Request, kernels: Sequence[str], block: Dim3 | None
+) -> tuple[Module, list[str], LaunchShape | None]:
+    """One module that holds the named kernels, or all; their symbols; and the shape that they all accept."""
+    unit = translate(request)
+    found = {name: find_kernel(request, unit, name) for name in kernels}
+    signatures = [signature for _, signature in found.values()] or list(unit.interface.kernels)
+    if not signatures:
+        raise CompileError.at(Location(request.file), _NO_KERNEL)
+    if instances := tuple(name for name, (home, _) in found.items() if home is not unit):
+        unit = translate(request, instances)
+    shapes = [check_geometry(signature, CpuDevice.limits, 1, block).shape for signature in signatures if block]
+    rename_files(unit.module(), request.locate)
+    return unit.module(), list(dict.fromkeys(s.symbol for s in signatures)), shapes[0] if shapes else None
 
 
 def _link(modules: Sequence[str]) -> str:

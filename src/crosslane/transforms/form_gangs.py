@@ -36,12 +36,17 @@ def form_gangs(
     function: flow.Function, block: Dim3 = (256, 1, 1), choose: Callable[[gpu.EachThread], GangShape] | None = None
 ) -> None:
     for each in function.walk(gpu.EachThread):
-        if any(map(_needs_warp, each.walk())) or exchanges_data(each):
+        if needs_warps(each):
             _Former(each, block, 0).run(*_warp_tile(block[0], block[1] * block[2]))
         else:
             shape = choose(each) if choose else GangShape(WARP_SIZE)
             former = _Former(each, block, shape.axis)
             former.run(*_tile(former.width, former.depth * former.layers, shape.lanes))
+
+
+def needs_warps(each: gpu.EachThread) -> bool:
+    """Whether the threads of each warp must run the region in step."""
+    return any(map(_needs_warp, each.walk())) or exchanges_data(each)
 
 
 def _needs_warp(op: Operation) -> bool:
@@ -83,7 +88,7 @@ class _Former:
         across, down, rows = (self.width, height, rows) if is_tile else (self.width * height, 1, 1)
         lanes = range(columns * rows)
         end, zero = b.constant(I32, across), b.constant(I32, 0)
-        if is_tile and not self.axis and (bound := self.bound_on_x()):
+        if is_tile and not self.axis and (bound := bound_on_x(self.each)):
             end = b(arith.UMin, bound, end)
         with ExitStack() as loops:
             top = loops.enter_context(b.counting(b.constant(I32, down), rows)) if down > rows else zero
@@ -122,28 +127,32 @@ class _Former:
             if isinstance(op, gpu.ThreadId | gpu.ThreadIndex):
                 op.replace_with(position[op.axis] if isinstance(op, gpu.ThreadId) else index)
 
-    def bound_on_x(self) -> Value | None:
-        """Where all the work is under `if (threadIdx.x < bound)`, the gangs past the bound need not run."""
-        work = [op for op in self.each.body if not op.pure and not op.terminator]
-        if not work or not isinstance(branch := work[0], flow.If):
-            return None
-        for side, arm in enumerate(branch.regions):
-            leaves = arm.first is arm.last and arm.terminator.target is self.each
-            if leaves or (is_empty(arm) and len(work) == 1):
-                return self.bound_from(branch.operands[0], holds=bool(side))
-        return None
 
-    def bound_from(self, condition: Value, holds: bool) -> Value | None:
-        test = condition.op
-        if isinstance(test, arith.And if holds else arith.Or):
-            return self.bound_from(test.operands[0], holds) or self.bound_from(test.operands[1], holds)
-        if not isinstance(test, arith.ICompare):
-            return None
-        x, bound = test.operands
-        is_x = isinstance(x.op, gpu.ThreadIndex) or (isinstance(x.op, gpu.ThreadId) and x.op.axis == 0)
-        if not is_x or is_within(bound, self.each):
-            return None
-        # A negative or wrapped bound reads as a huge one, which only loses the gain.
-        if test.predicate[-2:] == ("lt" if holds else "ge"):
-            return bound
-        return self.b.binary(arith.Add, bound, 1) if test.predicate[-2:] == ("eq" if holds else "ne") else None
+def bound_on_x(each: gpu.EachThread) -> Value | None:
+    """Where all the work is under `if (threadIdx.x < bound)`, the gangs past the bound need not run."""
+    work = [op for op in each.body if not op.pure and not op.terminator]
+    if not work or not isinstance(branch := work[0], flow.If):
+        return None
+    for side, arm in enumerate(branch.regions):
+        leaves = arm.first is arm.last and arm.terminator.target is each
+        if leaves or (is_empty(arm) and len(work) == 1):
+            return _bound_from(each, branch.operands[0], holds=bool(side))
+    return None
+
+
+def _bound_from(each: gpu.EachThread, condition: Value, holds: bool) -> Value | None:
+    test = condition.op
+    if isinstance(test, arith.And if holds else arith.Or):
+        return _bound_from(each, test.operands[0], holds) or _bound_from(each, test.operands[1], holds)
+    if not isinstance(test, arith.ICompare):
+        return None
+    x, bound = test.operands
+    is_x = isinstance(x.op, gpu.ThreadIndex) or (isinstance(x.op, gpu.ThreadId) and x.op.axis == 0)
+    if not is_x or is_within(bound, each):
+        return None
+    # A negative or wrapped bound reads as a huge one, which only loses the gain.
+    if test.predicate[-2:] == ("lt" if holds else "ge"):
+        return bound
+    return (
+        Builder.before(each).binary(arith.Add, bound, 1) if test.predicate[-2:] == ("eq" if holds else "ne") else None
+    )

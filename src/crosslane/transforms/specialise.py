@@ -9,6 +9,7 @@ from crosslane.core.passes import function_pass
 from crosslane.core.types import Space
 from crosslane.dialects import flow, gpu, memory
 from crosslane.dialects.builder import Builder
+from crosslane.errors import CompileError
 
 
 def extract_kernel(module: Module, *symbols: str) -> Module:
@@ -21,6 +22,14 @@ def extract_kernel(module: Module, *symbols: str) -> Module:
 
 def static_shared(kernel: Module) -> list[memory.Global]:
     return [op for op in kernel.walk(memory.Global) if op.space == Space.SHARED and not op.dynamic]
+
+
+def checked_shared_bytes(kernel: Module, limit: int) -> int:
+    shared = static_shared(kernel)
+    if (total := sum(op.size for op in shared)) > limit:
+        message = f"the kernel has {total:,} bytes of shared memory, which is past the limit of {limit:,}"
+        raise CompileError.at(max(shared, key=lambda op: op.size).location, message)
+    return total
 
 
 @function_pass

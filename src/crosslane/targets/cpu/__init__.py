@@ -12,12 +12,11 @@ from crosslane.core.ir import Module
 from crosslane.core.limits import deep_recursion
 from crosslane.core.passes import PassManager, internal_error
 from crosslane.core.verifier import InvalidIR, verify_bottom
-from crosslane.errors import CompileError
 from crosslane.targets.cpu.emitter import CpuEmitter
 from crosslane.targets.cpu.machines import machine_named
 from crosslane.targets.cpu.pipeline import passes_for
 from crosslane.toolchain import llvm, zig
-from crosslane.transforms.specialise import extract_kernel, static_shared
+from crosslane.transforms.specialise import checked_shared_bytes, extract_kernel
 
 
 def compile_kernel(module: Module, symbol: str, shape: LaunchShape, machine: str | None = None) -> Executable:
@@ -41,7 +40,7 @@ def _lower(module: Module, symbol: str, shape: LaunchShape, machine: str | None)
     unit = machine_named(machine).unit
     with deep_recursion():
         kernel = extract_kernel(module, symbol)
-        shared_bytes = _static_shared_bytes(kernel)
+        shared_bytes = checked_shared_bytes(kernel, MAX_SHARED_BYTES)
         PassManager().run(kernel, passes_for(shape, unit), original=lambda: module)
         try:
             verify_bottom(kernel, CpuEmitter.accepts)
@@ -49,11 +48,3 @@ def _lower(module: Module, symbol: str, shape: LaunchShape, machine: str | None)
             raise internal_error("verify-bottom", failure, module) from failure
         emitter = CpuEmitter(kernel, unit)
         return emitter.text(), emitter, shared_bytes
-
-
-def _static_shared_bytes(kernel: Module) -> int:
-    shared = static_shared(kernel)
-    if (total := sum(op.size for op in shared)) > MAX_SHARED_BYTES:
-        message = f"the kernel has {total:,} bytes of shared memory, which is past the limit of {MAX_SHARED_BYTES:,}"
-        raise CompileError.at(max(shared, key=lambda op: op.size).location, message)
-    return total

@@ -84,12 +84,12 @@ class Accesses:
         return self._find_regular([self.guesses], op.address, size, fields)
 
     def is_scattered(self, op: memory.PlainAccess) -> bool:
-        return op.address in self.lanes.varying and not self.regular(op, _MAX_FIELDS)
+        return op.address in self.lanes.varying and not (self.lanes.unit.has_windows and self.regular(op, _MAX_FIELDS))
 
     def plan(self, ops: Sequence[Operation]) -> None:
         """Find the groups of fields. Loads are done at the first of their group, and stores at the last."""
         open: dict[object, Group] = {}
-        for op in ops:
+        for op in ops if self.lanes.unit.has_windows else ():
             if op.pure:
                 continue
             if not isinstance(op, memory.PlainAccess) or op.volatile:
@@ -148,6 +148,8 @@ class Accesses:
         def irregular(rare: bool) -> list[Value]:
             return scattered.access(lanes, leader, group, fields, rare)
 
+        if not lanes.unit.has_windows:
+            return irregular(rare=False)
         if len(group) == 1 and (loaded := exchange(self.by_register, leader)) is not None:
             return loaded
         regular = self.regular(leader, len(group)) or self.guessed(leader, len(group))

@@ -14,3 +14,4 @@ class VectorUnit:
     gather_sizes: frozenset[int] = frozenset({4, 8})
     scatter_sizes: frozenset[int] = frozenset({4, 8})
     converts_half: bool = True
+    has_windows: bool = True  # consecutive elements move faster than scattered ones, so patterns are worth finding
