@@ -40,6 +40,26 @@ def containing(ops: Iterable[Operation]) -> set[Operation]:
     return found
 
 
+def followed_by(function: flow.Function, ops: Iterable[Operation]) -> set[Operation]:
+    """The operations after whose end one of those may still run."""
+    holding = containing(ops)
+    found: set[Operation] = set()
+    pending = [(function.body, False)]
+    for region, is_followed in pending:
+        for op in reversed(list(region)):
+            if is_followed:
+                found.add(op)
+            repeats = isinstance(op, flow.Loop) and op in holding
+            pending += [(inner, is_followed or repeats) for inner in op.regions]
+            is_followed |= op in holding
+    return found
+
+
+def jumps_out_of(construct: Operation) -> list[flow.Jump]:
+    inside = set(construct.walk(flow.Construct))
+    return [jump for jump in construct.walk(flow.Jump) if jump.target not in inside]
+
+
 def reachable(module: Module, roots: Iterable[Operation]) -> dict[Operation, None]:
     """The roots, and the symbols that they call or take the address of, directly or not, in the order found."""
     symbols, pending = module.symbols(), list(roots)

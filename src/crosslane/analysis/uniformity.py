@@ -48,6 +48,21 @@ class Uniformity:
         """The jumps out of a construct that some of the threads in it may take while others do not."""
         return [jump for jump in self._leaving.get(construct, ()) if self._parts_within(jump, construct)]
 
+    def reached_by_all(self, region: Region) -> set[Operation]:
+        """The operations to which the threads that start the region come all together, or not at all."""
+        found: set[Operation] = set()
+        for op in region:
+            found.add(op)
+            loses = bool(self.jumps_of_some(op))
+            parts = (
+                (loses or op in self.parted) if isinstance(op, flow.Loop) else self.varying.intersection(op.operands)
+            )
+            for inner in () if parts else op.regions:
+                found |= self.reached_by_all(inner)
+            if loses:
+                break
+        return found
+
     def _parts_within(self, jump: flow.Jump, construct: Operation) -> bool:
         inner = takewhile(lambda ancestor: ancestor is not construct.owner, jump.ancestors())
         return not self.parted.isdisjoint(inner)

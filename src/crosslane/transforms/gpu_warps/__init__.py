@@ -31,8 +31,14 @@ from crosslane.abi.executable import WARP_SIZE, LaunchShape
 from crosslane.core.passes import Pass
 from crosslane.transforms.check_warp_meetings import check_warp_meetings
 from crosslane.transforms.gpu_warps.amd import select_amd_lanes
+from crosslane.transforms.gpu_warps.barriers import gather_at_barriers
 from crosslane.transforms.gpu_warps.collectives import expand_collectives
+from crosslane.transforms.gpu_warps.leaving_arms import pin_leaving_arms
 from crosslane.transforms.gpu_warps.nvidia import select_nvidia_lanes
+from crosslane.transforms.gpu_warps.spinning import let_lanes_take_turns
+from crosslane.transforms.gpu_warps.volatile import order_volatile_accesses
+from crosslane.transforms.lower_switches import lower_switches
+from crosslane.transforms.merge_continues import merge_continues
 from crosslane.transforms.pipelines import CLEAN_UP
 
 _FIRST_WITH_REDUX = 80
@@ -40,13 +46,21 @@ _FIRST_WITH_REDUX = 80
 
 def before_services(shape: LaunchShape | None, wave_size: int | None = None) -> list[Pass]:
     """`wave_size` is None for NVIDIA."""
-    return [check_warp_meetings]
+    block = shape.block if shape else None
+    return [
+        lower_switches,
+        merge_continues,
+        partial(check_warp_meetings, block=block),
+        partial(gather_at_barriers, block=block, wave_size=wave_size or WARP_SIZE),
+    ]
 
 
 def for_nvidia(shape: LaunchShape | None, capability: int = 75) -> list[Pass]:
     """`capability` is the number in "sm_90"."""
     block = shape.block if shape else None
     return [
+        merge_continues,
+        partial(order_volatile_accesses, block=block),
         partial(expand_collectives, block=block, has_match=True, has_reduce=capability >= _FIRST_WITH_REDUX),
         partial(select_nvidia_lanes, block=block),
         *CLEAN_UP,
@@ -56,7 +70,11 @@ def for_nvidia(shape: LaunchShape | None, capability: int = 75) -> list[Pass]:
 def for_amd(shape: LaunchShape | None, wave_size: int = WARP_SIZE) -> list[Pass]:
     block = shape.block if shape else None
     return [
+        merge_continues,
+        partial(order_volatile_accesses, block=block),
+        let_lanes_take_turns,
         partial(expand_collectives, block=block),
+        partial(pin_leaving_arms, block=block, wave_size=wave_size),
         partial(select_amd_lanes, block=block, wave_size=wave_size),
         *CLEAN_UP,
     ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crosslane.abi.executable import WARP_SIZE, Dim3
 from crosslane.analysis.warp_uniformity import WarpUniformity
-from crosslane.core.ir import Module, Operation, Region, Value
+from crosslane.core.ir import Module, Operation, Value
 from crosslane.core.types import BOOL, I32, integer
 from crosslane.dialects import amd, arith, flow, gpu
 from crosslane.dialects.builder import Builder
@@ -17,23 +17,9 @@ def select_amd_lanes(module: Module, block: Dim3 | None = None, wave_size: int =
     for function in module.walk(flow.Function):
         lower_barrier_counts(module, function)
         if operations := function.walk(gpu.WarpOperation):
-            whole: set[Operation] = set()
-            if has_whole_warps(block):
-                _find_with_whole_warp(function.body, WarpUniformity(function, block), whole)
+            whole = WarpUniformity(function, block).reached_by_all(function.body) if has_whole_warps(block) else ()
             for op in reversed(operations):  # so that each still sees where its mask came from
                 op.replace_with(*_Selector(op, wave_size, op in whole).select(op))
-
-
-def _find_with_whole_warp(region: Region, uniformity: WarpUniformity, found: set[Operation]) -> None:
-    for op in region:
-        found.add(op)
-        loses = bool(op.regions and uniformity.jumps_of_some(op))
-        parts = op in uniformity.parted
-        is_whole = not (loses or parts) if isinstance(op, flow.Loop) else uniformity.varying.isdisjoint(op.operands)
-        for inner in op.regions if is_whole else ():
-            _find_with_whole_warp(inner, uniformity, found)
-        if loses:
-            return
 
 
 class _Selector:

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+
+from crosslane.analysis.structure import jumps_out_of
 from crosslane.core.ir import Operation
 from crosslane.core.types import I32
 from crosslane.dialects import flow
 from crosslane.dialects.builder import Builder
 
 
-def funnel(construct: Operation, jumps: list[flow.Jump]) -> flow.Scope:
-    """Gives a new scope around the construct, which the `jumps` now leave. Their values go on through locals."""
+def funnel(construct: Operation, spared: Container[Operation] = ()) -> flow.Scope:
+    """Gives a new scope around the construct, which its jumps now leave. Their values go on through locals."""
     b = Builder.before(construct)
+    jumps = [jump for jump in jumps_out_of(construct) if jump not in spared]
     ways = {(type(jump), jump.target): jump for jump in jumps}
     slots = {way: [b.variable(value.type) for value in jump.operands] for way, jump in ways.items()}
     numbers = {way: number for number, way in enumerate(ways, 1)}

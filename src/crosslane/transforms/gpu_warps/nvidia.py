@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 
 from crosslane.abi.executable import WARP_SIZE, Dim3
 from crosslane.analysis.structure import containing
+from crosslane.analysis.uniformity import Uniformity
 from crosslane.analysis.warp_uniformity import WarpUniformity
 from crosslane.core.ir import Operation, Region, Value
 from crosslane.core.passes import function_pass
@@ -18,28 +19,37 @@ from crosslane.core.types import BOOL, I32
 from crosslane.dialects import arith, flow, gpu, nvidia
 from crosslane.dialects.builder import Builder
 from crosslane.transforms.gpu_warps.funnel import funnel
-from crosslane.transforms.gpu_warps.lanes import ALL_LANES, has_whole_warps, shuffle_words
-from crosslane.transforms.lower_switches import lower_switch
-from crosslane.transforms.merge_continues import merge_loop_continues
+from crosslane.transforms.gpu_warps.lanes import ALL_LANES, has_whole_warps, names_all_active, shuffle_words
+from crosslane.transforms.gpu_warps.waits import as_good_as_returns, beside_waiting_lanes
 
 _MODES = {"index": "idx", "up": "up", "down": "down", "xor": "bfly"}
 
 
 @function_pass
 def select_nvidia_lanes(function: flow.Function, block: Dim3 | None = None) -> None:
-    for barrier in function.walk(gpu.BlockBarrier):
-        kind = nvidia.BarrierCount if barrier.results else nvidia.Barrier
-        barrier.replace_with(*Builder.before(barrier).op(kind, *barrier.operands, aligned=True).results)
+    _select_barriers(function)
+    _trust_narrow_masks(function)
     holding = containing(function.walk(gpu.WarpOperation))
     if not holding:
         return
-    for op in function.walk():
-        if op in holding and isinstance(op, flow.Switch):
-            lower_switch(op)
-        elif op in holding and isinstance(op, flow.Loop):
-            merge_loop_continues(op)
     everyone = Builder.at_start(function.body).bits(I32, ALL_LANES)
     _Tracker(function, block).region(function.body, _Lanes(everyone, everyone if has_whole_warps(block) else None))
+
+
+def _select_barriers(function: flow.Function) -> None:
+    barriers = function.walk(gpu.BlockBarrier)
+    with_all = Uniformity(function).reached_by_all(function.body) if barriers else ()
+    for op in barriers:
+        kind = nvidia.BarrierCount if op.results else nvidia.Barrier
+        op.replace_with(*Builder.before(op).op(kind, *op.operands, aligned=op in with_all).results)
+
+
+def _trust_narrow_masks(function: flow.Function) -> None:
+    """A part of a warp may hold a lock that the rest is spinning on, and must then not wait for the rest."""
+    spinning = beside_waiting_lanes(function)
+    for op in function.walk(gpu.WarpMeeting):
+        if op in spinning and not names_all_active(op.operands[0]):
+            op.replace_with(*_select(Builder.before(op), op, _Lanes(op.operands[0], None)))
 
 
 @dataclass
@@ -55,11 +65,14 @@ class _Lanes:
 class _Tracker:
     def __init__(self, function: flow.Function, block: Dim3 | None) -> None:
         self.function = function
-        self.holding = containing(function.walk(gpu.WarpOperation))
-        self.uniformity = WarpUniformity(function, block)
+        self.analyse(block)
         while self.funnel_jumps(function.body):
-            self.holding = containing(function.walk(gpu.WarpOperation))
-            self.uniformity = WarpUniformity(function, block)
+            self.analyse(block)
+
+    def analyse(self, block: Dim3 | None) -> None:
+        self.holding = containing(self.function.walk(gpu.WarpOperation))
+        self.uniformity = WarpUniformity(self.function, block)
+        self.returns = as_good_as_returns(self.function)
 
     def needing_lanes(self, region: Region) -> list[Operation]:
         """The start of a region, as far as it matters which lanes are active."""
@@ -71,10 +84,10 @@ class _Tracker:
         return ops
 
     def jumps_ahead(self, op: Operation) -> list[flow.Jump]:
-        return [jump for jump in self.uniformity.jumps_of_some(op) if jump.target is not self.function]
+        return [jump for jump in self.uniformity.jumps_of_some(op) if jump not in self.returns]
 
     def loses_to_returns(self, op: Operation) -> bool:
-        return any(jump.target is self.function for jump in self.uniformity.jumps_of_some(op))
+        return not self.returns.isdisjoint(self.uniformity.jumps_of_some(op))
 
     def staying_arm(self, op: Operation) -> int | None:
         """Of a branch whose condition alone says who jumps ahead."""
@@ -89,8 +102,8 @@ class _Tracker:
         """Lanes cannot tell who has jumped out of an arm that they did not take. Says whether anything changed."""
         changed, ops = False, self.needing_lanes(region)
         for op in ops:
-            if op is not ops[-1] and (jumps := self.jumps_ahead(op)) and self.staying_arm(op) is None:
-                funnel(op, jumps)
+            if op is not ops[-1] and self.jumps_ahead(op) and self.staying_arm(op) is None:
+                funnel(op, self.returns)
                 changed = True
             else:
                 for inner in op.regions:

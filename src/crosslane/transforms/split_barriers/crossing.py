@@ -10,7 +10,7 @@ from crosslane.core.types import FloatType, Type
 from crosslane.dialects import flow, gpu, memory
 from crosslane.dialects.builder import Builder
 from crosslane.transforms.remove_dead_code import remove_dead_operations
-from crosslane.transforms.split_barriers.waiting import let_spinning_threads_yield
+from crosslane.transforms.resumable import Resumable
 from crosslane.transforms.spread_locals import spread
 
 # Generous, because an index that is recomputed keeps its lane pattern, and mostly costs only scalar work.
@@ -123,7 +123,7 @@ class Crossings:
         for each in self.function.walk(gpu.EachThread):
             if loops := [loop for loop in each.walk(flow.Loop) if is_spin_loop(loop)]:
                 self._keep_locals(each)
-                let_spinning_threads_yield(module, each, loops, self._thread_slot)
+                _let_spinning_threads_yield(Resumable(module, each, self._thread_slot, loops))
         self.region_of = {op: each for each in self.function.walk(gpu.EachThread) for op in each.walk()}
         for local in self.thread_locals:
             if local.parent and not self._move_into_its_region(local, len(regions)):
@@ -174,3 +174,12 @@ class Crossings:
             return False
         each.body.insert(local.detach(), each.body.first)
         return True
+
+
+def _let_spinning_threads_yield(region: Resumable) -> None:
+    b = Builder.before(region.each)
+    start = b.op(gpu.EachThread)
+    with b.inside(start.body):
+        region.start(b)
+        b.exit(start)
+    region.repeat()

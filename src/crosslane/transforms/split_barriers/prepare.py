@@ -80,26 +80,34 @@ def _cut_off(branch: flow.If, barriers: tuple[Operation, Operation]) -> gpu.Barr
 
 
 def straighten_varying_branches(module: Module, function: flow.Function) -> None:
-    """`if (c) A else B` becomes `{ { if (!c) break; A } B }`, in which the threads of each arm take their turn."""
     holding = containing(function.walk(gpu.Barrier))
     if not any(isinstance(op, flow.If) for op in holding):
         return
     varying = Uniformity(function).varying
     for branch in function.walk(flow.If):
-        if branch not in holding or (condition := branch.operands[0]) not in varying:
-            continue
-        b = Builder.before(branch)
-        if all(any(op in holding for op in arm) for arm in branch.regions):
-            counts = [_count(module, b, side) for side in (condition, b.invert(condition))]
-            with b.when(b.compare("ne", b(arith.UMin, *counts), 0)):
-                message = "threads of one block take both arms of this branch, and their barriers do not pair up"
-                b.op(gpu.Trap, message=message)
-        whole = b.op(flow.Scope, types=[result.type for result in branch.results])
-        with b.inside(whole.body):
-            first = b.op(flow.Scope)
-            with b.inside(first.body), b.when(b.invert(condition)):
-                b.exit(first)
-        first.body.take(branch.regions[0])
-        whole.body.take(branch.regions[1])
-        retarget(branch, whole)
-        branch.replace_with(*whole.results)
+        if branch in holding and branch.operands[0] in varying:
+            if all(any(op in holding for op in arm) for arm in branch.regions):
+                trap_if_both_are_taken(module, branch)
+            straighten(branch)
+
+
+def trap_if_both_are_taken(module: Module, branch: flow.If) -> None:
+    b, condition = Builder.before(branch), branch.operands[0]
+    counts = [_count(module, b, side) for side in (condition, b.invert(condition))]
+    with b.when(b.compare("ne", b(arith.UMin, *counts), 0)):
+        b.op(gpu.Trap, message="threads of one block take both arms of this branch, and their barriers do not pair up")
+
+
+def straighten(branch: flow.If) -> flow.Scope:
+    """`if (c) A else B` becomes `{ { if (!c) break; A } B }`, in which the threads of each arm take their turn."""
+    b = Builder.before(branch)
+    whole = b.op(flow.Scope, types=[result.type for result in branch.results])
+    with b.inside(whole.body):
+        first = b.op(flow.Scope)
+        with b.inside(first.body), b.when(b.invert(branch.operands[0])):
+            b.exit(first)
+    first.body.take(branch.regions[0])
+    whole.body.take(branch.regions[1])
+    retarget(branch, whole)
+    branch.replace_with(*whole.results)
+    return whole

@@ -1,4 +1,4 @@
-"""Let a thread that spins on a lock or a flag give way to the other threads of its block.
+"""Let a thread that spins on a lock or a flag give way to the threads that run in step with it, or after it.
 
 A region with such a loop is run again and again until all its threads have finished. After each turn of the loop, a
 thread saves its place and leaves. When it comes back it skips what it has done, with the saved values standing in, and
@@ -22,16 +22,11 @@ _RUNNING, _FINISHED = 0, -1  # any other place is the number of a loop
 _SPINNING = "spinning.lanes"
 
 
-def let_spinning_threads_yield(
-    module: Module, each: gpu.EachThread, loops: list[flow.Loop], slot: Callable[[Type], Value]
-) -> None:
-    """`loops` are the region's spin loops, and `slot` makes a variable that each thread keeps."""
-    _Resumable(module, each, slot, loops).run()
+class Resumable:
+    """`loops` are the spin loops in `each`, which no jump leaves. `slot` makes a variable that each thread keeps."""
 
-
-class _Resumable:
     def __init__(
-        self, module: Module, each: gpu.EachThread, slot: Callable[[Type], Value], loops: list[flow.Loop]
+        self, module: Module, each: flow.Construct, slot: Callable[[Type], Value], loops: list[flow.Loop]
     ) -> None:
         self.module, self.each, self.slot = module, each, slot
         self.place = slot(I32)
@@ -41,14 +36,15 @@ class _Resumable:
         self.numbers = {op: number for number, op in enumerate((op for op in each.walk() if op in stops), 1)}
         self.holders = containing(stops)
 
-    def run(self) -> None:
+    def start(self, b: Builder) -> None:
+        """What each thread does before the first round."""
+        b.store(self.place, b.constant(I32, _RUNNING))
+        if self.meets:
+            b.store(word_of_warp(self.module, b, _SPINNING), b.constant(I32, 0))
+
+    def repeat(self) -> None:
+        """Put the region into its loop of rounds."""
         each, b = self.each, Builder.before(self.each)
-        start = b.op(gpu.EachThread)
-        with b.inside(start.body):
-            b.store(self.place, b.constant(I32, _RUNNING))
-            if self.meets:
-                b.store(word_of_warp(self.module, b, _SPINNING), b.constant(I32, 0))
-            b.exit(start)
         rounds = b.loop()
         with b.inside(rounds.body):
             self.unfinished = b.variable(BOOL)
@@ -76,7 +72,7 @@ class _Resumable:
         b = Builder.before(op)
         loop = b.loop()
         with b.inside(loop.body):
-            missing = b.load(word_of_warp(self.module, b, _SPINNING), I32)
+            missing = b(memory.AtomicLoad, word_of_warp(self.module, b, _SPINNING), type=I32, scope="warp", alignment=4)
             with b.when(b.compare("eq", b(arith.And, missing, op.operands[0]) if op.operands else missing, 0)):
                 b.exit(loop)
             b.continue_(loop)
