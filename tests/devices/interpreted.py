@@ -12,6 +12,7 @@ import sys
 import weakref
 
 import numpy as np
+from devices.late_arms import LateInterpreter
 
 from crosslane import registry
 from crosslane.abi.executable import WARP_SIZE, Executable
@@ -43,8 +44,9 @@ def lower(module, symbol, shape, machine):
 
 def interpreter_for(final, machine, **options):
     """NVIDIA's lanes run each by itself, which is slow. So they do that here only where one may wait for another."""
-    is_apart = machine.startswith("sm_") and any(map(may_wait, final.walk(flow.Loop)))
-    return Interpreter(final, 64 if machine.startswith("gfx9") else WARP_SIZE, not is_apart, **options)
+    if machine.startswith("sm_"):
+        return Interpreter(final, in_lockstep=not any(map(may_wait, final.walk(flow.Loop))), **options)
+    return LateInterpreter(final, wave_size=64 if machine.startswith("gfx9") else WARP_SIZE, **options)
 
 
 def _compile_kernel(module, symbol, shape, machine):

@@ -1,11 +1,13 @@
 """The ways through crosslane that a kernel can take, and judging what comes out."""
 
 import ctypes
+import functools
 import mmap
 import os
 from unittest import mock
 
 import numpy as np
+from devices.interpreted import InterpretedDevice
 
 import crosslane as xl
 from crosslane import interpreter
@@ -48,7 +50,15 @@ def _haswell(trial, arguments):
         _cpu(trial, arguments)
 
 
+def _final_ir(machine, any_block, trial, arguments):
+    module = xl.compile(trial.source, language="cuda", device=InterpretedDevice(machine, any_block))
+    module["k"][trial.grid, trial.block, trial.shared_bytes](*arguments)
+
+
 ROUTES = {"imported": _imported, "optimised": _optimised, "cpu": _cpu}
+GPU_ROUTES = {name: functools.partial(_final_ir, name, False) for name in ("sm_75", "gfx90a", "gfx1100")}
+GPU_ROUTES |= {f"{name}-any-block": functools.partial(_final_ir, name, True) for name in ("sm_90", "gfx942")}
+ROUTES |= GPU_ROUTES
 if np._core._multiarray_umath.__cpu_features__.get("AVX2"):
     ROUTES["haswell"] = _haswell
 

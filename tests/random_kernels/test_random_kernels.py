@@ -5,7 +5,7 @@ import pytest
 
 from random_kernels.generator import generate
 from random_kernels.program import Trial
-from random_kernels.routes import ROUTES, first_difference
+from random_kernels.routes import GPU_ROUTES, ROUTES, first_difference
 from random_kernels.worker import Worker
 
 
@@ -18,8 +18,9 @@ def worker():
 @pytest.mark.parametrize("seed", range(16))
 def test_a_random_kernel_gives_what_the_model_does(seed, worker):
     _, trial = generate(seed)
+    gpu_route = list(GPU_ROUTES)[seed % len(GPU_ROUTES)]
     for route in ROUTES:
-        if route != "haswell" or seed % 3 == 0:
+        if route == gpu_route if route in GPU_ROUTES else route != "haswell" or seed % 3 == 0:
             failure = worker.judge(trial, route)
             assert not failure, f"{route}: {failure.detail}\nTo shrink it: python tests/random_kernels --seeds {seed}"
 

@@ -54,9 +54,8 @@ class Uniformity:
         for op in region:
             found.add(op)
             loses = bool(self.jumps_of_some(op))
-            parts = (
-                (loses or op in self.parted) if isinstance(op, flow.Loop) else self.varying.intersection(op.operands)
-            )
+            is_loop = isinstance(op, flow.Loop)
+            parts = (loses or op in self.parted) if is_loop else not self.varying.isdisjoint(op.operands)
             for inner in () if parts else op.regions:
                 found |= self.reached_by_all(inner)
             if loses:

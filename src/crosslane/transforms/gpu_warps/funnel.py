@@ -25,6 +25,7 @@ def funnel(construct: Operation, spared: Container[Operation] = ()) -> flow.Scop
     with b.inside(scope.body):
         b.insert(construct.detach())
         b.exit(scope, b.constant(I32, 0), *construct.results)
+    b = Builder.after(scope)
     for (kind, target), jump in ways.items():
         with b.when(b.compare("eq", taken, numbers[kind, target])):
             loaded = [b.load(slot, v.type) for slot, v in zip(slots[kind, target], jump.operands, strict=True)]

@@ -37,7 +37,21 @@ def shuffle_words(b: Builder, op: gpu.Shuffle, lane: Value, active: Value, move:
         moved = _in_words(b, value, move)
     if active.constant == ALL_LANES:
         return moved
-    return b.select(has_lane(b, active, source_lane(b, op, lane)), moved, b.bits(value.type, 0))
+    return b.select(_source_is_active(b, op, lane, active), moved, b.bits(value.type, 0))
+
+
+def _source_is_active(b: Builder, op: gpu.Shuffle, lane: Value, active: Value) -> Value:
+    _, _, operand, width = op.operands
+    if op.mode not in ("up", "down") or width.constant != WARP_SIZE:
+        return has_lane(b, active, source_lane(b, op, lane))
+    # Seen from the own lane, all shuffles share one mask, and what lies beyond the warp counts as active.
+    absent, distance = b.invert(active), b.binary(arith.And, operand, WARP_SIZE - 1)
+    if op.mode == "down":
+        around, bit = b(arith.LShr, absent, lane), b(arith.Shl, b.bits(I32, 1), distance)
+    else:
+        around = b(arith.Shl, absent, b.binary(arith.Xor, lane, WARP_SIZE - 1))
+        bit = b(arith.LShr, b.bits(I32, 1 << WARP_SIZE - 1), distance)
+    return b.compare("eq", b(arith.And, around, bit), 0)
 
 
 def _in_words(b: Builder, value: Value, move: Callable[[Value], Value]) -> Value:
