@@ -77,6 +77,7 @@ languages = Registry(
 _PASSES = (
     "buffer_rows",
     "check_warp_meetings",
+    "choose_assembly",
     "expand_atomics",
     "expand_copies",
     "expand_edge_cases",
@@ -111,6 +112,10 @@ passes = Registry(
     "pass",
     "crosslane.passes",
     {name.replace("_", "-"): f"crosslane.transforms.{name}:{name}" for name in _PASSES}
+    | {
+        f"lower-{name}".replace("_", "-"): f"crosslane.transforms.gpu_services:lower_{name}"
+        for name in ("grid_barriers", "heap", "prints", "traps")
+    }
     | {
         "free-chosen-locals": "crosslane.transforms.pipelines:free_chosen_locals",
         "optimise": "crosslane.transforms.pipelines:optimise",

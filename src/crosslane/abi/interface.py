@@ -48,6 +48,17 @@ class Variable:
 
 
 @dataclass(frozen=True)
+class Obstacle:
+    """Something in the source that some devices must refuse."""
+
+    file: str
+    line: int
+    column: int
+    message: str
+
+
+@dataclass(frozen=True)
 class Interface:
     kernels: tuple[Signature, ...]
     variables: tuple[Variable, ...]
+    needs_ptx: Obstacle | None = None  # the first inline assembly that only NVIDIA can run

@@ -11,7 +11,7 @@ from crosslane.abi.executable import WARP_SIZE
 from crosslane.analysis.structure import containing, crossed
 from crosslane.core.ir import Operation, Region, Value
 from crosslane.core.types import Space, space_of
-from crosslane.dialects import amd, flow, gpu, memory, nvidia
+from crosslane.dialects import amd, flow, gpu, memory, nvidia, ptx
 
 
 class Uniformity:
@@ -71,7 +71,7 @@ class Uniformity:
             return True
         if isinstance(op, memory.Atomic | memory.CompareExchange | memory.Allocate | gpu.MatchAny | gpu.LaneId):
             return True
-        if isinstance(op, nvidia.Meeting | amd.WaveOperation):
+        if isinstance(op, nvidia.Meeting | amd.WaveOperation | ptx.Assembly):
             return True
         # A gang does these once for all its lanes, but each gang of a block at its own time.
         timed = isinstance(op, memory.AtomicLoad | gpu.Clock) or (isinstance(op, memory.Load) and op.volatile)

@@ -112,6 +112,7 @@ class Module:
         self.globals = Globals(device)
         self._request = request
         self._unit = translate(request)
+        self._check_runs_here(self._unit)
         self._kernels: dict[str, Kernel] = {}
         self.globals.declare(self._unit.interface.variables)
 
@@ -125,9 +126,15 @@ class Module:
             if not isinstance(name, str):
                 raise TypeError(f"a kernel's name is a str, not {name!r}")
             unit, signature = find_kernel(self._request, self._unit, name)
+            self._check_runs_here(unit)
             find_variable = self.globals.declare(unit.interface.variables)
             self._kernels[name] = Kernel(self._request, unit, signature, self.device, find_variable)
         return self._kernels[name]
+
+    def _check_runs_here(self, unit: Unit) -> None:
+        if (obstacle := unit.interface.needs_ptx) and self.device.target != "ptx":
+            with self._request.reporting():
+                raise CompileError.at(Location(obstacle.file, obstacle.line, obstacle.column), obstacle.message)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.kernels)

@@ -12,7 +12,7 @@ from crosslane.abi.executable import WARP_SIZE, Dim3
 from crosslane.abi.printing import format_text
 from crosslane.core.ir import Operation
 from crosslane.core.types import I32, Type, space_of
-from crosslane.dialects import amd, arith, flow, gpu, memory, nvidia, vector
+from crosslane.dialects import amd, arith, flow, gpu, memory, nvidia, ptx, vector
 from crosslane.errors import LaunchError
 from crosslane.interpreter.columns import Column, Lanes, combiner
 from crosslane.interpreter.hardware import Meetings, across_wave
@@ -82,6 +82,10 @@ class Warp:
                 return thread - self.first_thread
             case gpu.DynamicSharedSize():
                 return block.dynamic_shared_bytes
+            case ptx.HasInstructions():
+                return 0
+            case ptx.Assembly():
+                raise Fault(op.refusal or "the interpreter cannot run PTX")
             case gpu.Clock():
                 return time.monotonic_ns()
             case gpu.Print():

@@ -10,16 +10,20 @@ from crosslane.errors import CompileError
 from crosslane.frontends import llvm
 from crosslane.frontends.cpp.translation import translate_cuda
 from crosslane.frontends.source import Options, Source
+from crosslane.transforms.choose_assembly import choose_assembly
 
 
 def from_cuda(text, **options):
     module = translate_cuda(Source(textwrap.dedent(text), "test.cu"), Options(**options)).module
     verify(module)
+    choose_assembly(module)
     return module
 
 
 def from_llvm(text, **options):
-    return llvm.translate(Source(textwrap.dedent(text), "test.ll"), Options(**options)).module
+    module = llvm.translate(Source(textwrap.dedent(text), "test.ll"), Options(**options)).module
+    choose_assembly(module)
+    return module
 
 
 def signatures(module):

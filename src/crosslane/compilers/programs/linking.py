@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from crosslane.compilers.programs import device_code, images, libraries, unresolved
+from crosslane.compilers.programs.assembly import check_assembly
 from crosslane.compilers.programs.job import Goal, Job
 from crosslane.errors import Error
 from crosslane.frontends.cpp.refused_kernels import PREFIX
@@ -60,4 +61,4 @@ def _run(command: Sequence[str]) -> tuple[bool, str]:
 def link_device_code(binaries: Iterable[bytes]) -> None:
     """A program does this itself when it starts. Doing it now reports what is missing, and fills the cache."""
     if relocatable := [image for binary in binaries for image in images.relocatable_within(binary)]:
-        device_code.linked(relocatable)
+        check_assembly(device_code.linked(relocatable).interface)

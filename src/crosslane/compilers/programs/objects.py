@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crosslane.compilers.programs import images
+from crosslane.compilers.programs.assembly import check_assembly
 from crosslane.compilers.programs.images import Image
 from crosslane.compilers.programs.job import Job, NeedsLinkingError
 from crosslane.compilers.programs.plain import compile_plain
@@ -88,6 +89,7 @@ def _image(llvm_ir: str, files: Files, language: str, job: Job) -> Image:
         hint = "; if another file defines it, build both with " + ("-fgpu-rdc" if language == "hip" else "-rdc=true")
         raise NeedsLinkingError([replace(first, message=first.message + hint)]) from None
     unit = unit_of(module)
+    check_assembly(unit.interface)
     return Image(files.source.name, language, unit.text, unit.interface)
 
 

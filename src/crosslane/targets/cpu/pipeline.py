@@ -10,6 +10,7 @@ from crosslane.targets.cpu.estimates import use_estimates
 from crosslane.targets.cpu.gangs import best_gang
 from crosslane.transforms.buffer_rows import buffer_rows
 from crosslane.transforms.check_warp_meetings import check_warp_meetings
+from crosslane.transforms.choose_assembly import choose_assembly
 from crosslane.transforms.expand_atomics import expand_atomics
 from crosslane.transforms.expand_copies import expand_copies
 from crosslane.transforms.expand_edge_cases import expand_edge_cases
@@ -41,6 +42,7 @@ from crosslane.transforms.widen import VectorUnit, widen
 
 def passes_for(shape: LaunchShape, unit: VectorUnit) -> list[Pass]:
     return [
+        choose_assembly,
         lower_recursion,
         inline,
         partial(specialise, shape=shape),

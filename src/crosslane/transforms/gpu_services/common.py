@@ -29,8 +29,10 @@ def functions_of(module: Module) -> list[flow.Function]:
     return [op for op in module.body if isinstance(op, flow.Function)]
 
 
-def atomic(b: Builder, kind: str, address: Value, value: Value, **order: str) -> Value:
-    return b(memory.Atomic, address, value, kind=kind, alignment=value.type.size, **order)
+def atomic(
+    b: Builder, kind: str, address: Value, value: Value, scope: str = "device", ordering: str = "relaxed"
+) -> Value:
+    return b(memory.Atomic, address, value, kind=kind, alignment=value.type.size, scope=scope, ordering=ordering)
 
 
 def copy_bytes(b: Builder, to: Value, source: Value, count: Value) -> None:

@@ -1,8 +1,8 @@
-"""Inline PTX, as the IR that it means.
+"""Inline PTX, as its text and as the IR that it means.
 
 Invariants
 - Every register is a local, so a guarded instruction is a plain `if`, and later passes make values of them all.
-- An instruction is refused by its name unless each of its modifiers has been understood.
+- An instruction has a meaning only if each of its modifiers has been understood. Else only NVIDIA runs its statement.
 - Registers that are declared outside braces, and the carry flag, last from one statement to the next.
 """
 

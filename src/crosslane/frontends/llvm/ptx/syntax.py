@@ -19,6 +19,7 @@ _STATEMENT = re.compile(
     re.VERBOSE,
 )
 _OPERAND = re.compile(r"(?:\{[^}]*\}|\[[^]]*\]|[^,])+")
+_BRACE_OR_DECLARATION = re.compile(r"[{}]|(?<![\w.])\.reg\b[^;${}]*;")
 
 
 class Statement(NamedTuple):
@@ -36,6 +37,22 @@ def statements_of(text: str) -> Iterator[Statement]:
         if name := found["brace"] or found["name"]:
             operands = _OPERAND.findall(_squeezed(found["operands"]))
             yield Statement(_squeezed(name), operands, _squeezed(found["guard"]))
+
+
+def split_declarations(text: str, depth: int) -> tuple[str, str]:
+    """Those of registers outside all braces, and the rest. Inlining and unrolling would declare them twice."""
+    declarations = []
+
+    def taken(found: re.Match[str]) -> str:
+        nonlocal depth
+        depth += {"{": 1, "}": -1}.get(found[0], 0)
+        if depth or len(found[0]) == 1:
+            return found[0]
+        declarations.append(" ".join(found[0].split()))
+        return ""
+
+    rest = _BRACE_OR_DECLARATION.sub(taken, _COMMENT.sub(" ", text))
+    return "".join(declarations), rest
 
 
 def _squeezed(text: str | None) -> str:

@@ -30,11 +30,16 @@ __device__ unsigned __isConstant(const void *) __XL_REFUSED("__isConstant");
 __device__ unsigned __isLocal(const void *) __XL_REFUSED("__isLocal");
 __device__ unsigned __isGridConstant(const void *) __XL_REFUSED("__isGridConstant");
 
-#define __XL_SPACE_CONVERSIONS(space)                                                                                  \
-    __device__ size_t __cvta_generic_to_##space(const void *) __XL_REFUSED("__cvta_generic_to_" #space);               \
+// An address within a space is for inline PTX. Programs cut it to 32 bits, so there is no way back.
+#define __XL_SPACE_CONVERSIONS(space, name)                                                                            \
+    __XL_DEVICE size_t __cvta_generic_to_##space(const void *pointer) {                                                \
+        size_t address;                                                                                                \
+        __asm__("cvta.to." name ".u64 %0, %1;" : "=l"(address) : "l"(pointer));                                        \
+        return address;                                                                                                \
+    }                                                                                                                  \
     __device__ void *__cvta_##space##_to_generic(size_t) __XL_REFUSED("__cvta_" #space "_to_generic");
 
-__XL_SPACE_CONVERSIONS(global)
-__XL_SPACE_CONVERSIONS(shared)
-__XL_SPACE_CONVERSIONS(constant)
-__XL_SPACE_CONVERSIONS(local)
+__XL_SPACE_CONVERSIONS(global, "global")
+__XL_SPACE_CONVERSIONS(shared, "shared")
+__XL_SPACE_CONVERSIONS(constant, "const")
+__XL_SPACE_CONVERSIONS(local, "local")

@@ -1,0 +1,26 @@
+"""Inline PTX that only NVIDIA can run, in a program whose device is chosen when it starts."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+
+from crosslane.abi.interface import Interface
+from crosslane.errors import CompileError, Location
+
+
+def check_assembly(interface: Interface) -> None:
+    """Refuses at build time where it can, since a program that ignores a failed launch would print nonsense."""
+    if (obstacle := interface.needs_ptx) and not _may_run_on_nvidia():
+        hint = "; to build for NVIDIA's cards alone, set CROSSLANE_DEVICE=cuda"
+        raise CompileError.at(Location(obstacle.file, obstacle.line, obstacle.column), obstacle.message + hint)
+
+
+def _may_run_on_nvidia() -> bool:
+    if device := os.environ.get("CROSSLANE_DEVICE"):
+        return device.partition(":")[0] == "cuda"
+    try:
+        ctypes.CDLL("libcuda.so.1")  # not started, since this process may yet fork
+    except OSError:
+        return False
+    return True
