@@ -15,6 +15,7 @@ from crosslane.core.verifier import InvalidIR, verify_bottom
 from crosslane.dialects import memory
 from crosslane.targets.gpu.atomics import legalise_atomics
 from crosslane.targets.gpu.limits import Limits, check_limits
+from crosslane.targets.gpu.pairs import pair_halves
 from crosslane.transforms.expand_copies import expand_copies
 from crosslane.transforms.expand_math import expand_math
 from crosslane.transforms.expand_narrow_floats import expand_narrow_floats
@@ -61,6 +62,7 @@ def passes_for(shape: LaunchShape | None, vendor: Vendor) -> list[Pass]:
         partial(legalise_atomics, has_atomic=vendor.has_atomic),
         partial(expand_narrow_floats, is_native=vendor.is_native),
         simplify,
+        partial(pair_halves, is_native=vendor.is_native),
         *vendor.warps,
         *vendor.legalise,
         simplify,

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import ClassVar
 
 from crosslane.analysis.ranges import Ranges
-from crosslane.core.ir import Operation, Value
-from crosslane.core.types import BF16, F16, PTR, PointerType, Space, Type, pointer
+from crosslane.core.ir import OPERATIONS, Operation, Value
+from crosslane.core.types import BF16, F16, FLOATS, PTR, PointerType, Space, Type, pointer, vector
 from crosslane.dialects import arith, flow, memory
+from crosslane.targets.gpu.pairs import Pair
 from crosslane.targets.llvm import Emitter, emits
 from crosslane.targets.llvm.arithmetic import steps_a_counter
 from crosslane.targets.llvm.lines import NoLineTable
@@ -135,6 +136,15 @@ class ValueEmitter(Emitter):
         if value.type.width == type.width:
             source = f"{shaped(type, 'float')} " + self.add(f"fpext {source} to {shaped(type, 'float')}")
         return self.add(f"{'fpext' if type.width > value.type.width else 'fptrunc'} {source} to {self.type(type)}")
+
+    @emits(Pair)
+    def pair(self, op: Pair) -> str:
+        type = vector(FLOATS[op.format], 2)
+        operands = [Value(type) for _ in op.operands]
+        for operand, word in zip(operands, op.operands, strict=True):
+            self.names[operand] = self.add(f"bitcast {self.typed(word)} to {self.type(type)}")
+        packed = OPERATIONS[op.kind](operands, [type], {"contract": op.contract})
+        return self.add(f"bitcast {self.type(type)} {Emitter.handlers[packed.__class__](self, packed)} to i32")
 
 
 def _indices(function: flow.Function) -> set[Value]:

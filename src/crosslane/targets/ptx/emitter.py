@@ -7,8 +7,9 @@ from typing import ClassVar
 
 from crosslane.abi.executable import LaunchShape
 from crosslane.abi.interface import Signature
-from crosslane.core.ir import Module, Operation
-from crosslane.core.types import F32, Space, space_of
+from crosslane.analysis.aliasing import root_of
+from crosslane.core.ir import Module, Operation, Value
+from crosslane.core.types import F32, PTR, PointerType, Space, Type, pointer, space_of
 from crosslane.dialects import arith, flow, gpu, memory
 from crosslane.errors import CompileError
 from crosslane.targets.gpu import GpuEmitter
@@ -20,6 +21,8 @@ from crosslane.targets.ptx.machines import LARGE_PARAMETERS_VERSION, SMALL_PARAM
 
 _REGISTERS = {gpu.ThreadId: "tid", gpu.BlockId: "ctaid", gpu.BlockSize: "ntid", gpu.GridSize: "nctaid"}
 _GLOBAL, _CONSTANT_BANK = 1, 4
+_SHARED_NULL = "inttoptr (i32 -1 to ptr addrspace(3))"
+_PURE = "nounwind willreturn memory(none)"
 _CONSTANT_BANK_BYTES = 64 << 10
 _PARAMETER_ADDRESS_VERSION = 77
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*|_[A-Za-z0-9_]+")
@@ -70,6 +73,30 @@ class PtxEmitter(GpuEmitter):
             return f'"nvvm.reqntid"="{",".join(map(str, self.shape.block))}"{blocks}'
         return f'"nvvm.maxntid"="{signature.max_threads}"{blocks}' if signature.max_threads else ""
 
+    def constant(self, type: Type, bits: int) -> str:
+        """`cvta` knows no null, and LLVM would move one that it can see into the space of the pointers beside it."""
+        if bits or not isinstance(type, PointerType) or type.space is Space.GLOBAL:
+            return super().constant(type, bits)
+        if type.space is Space.SHARED:
+            return _SHARED_NULL
+        return self.add(f'call ptr asm "mov.u64 $0, 0;", "=l"() {_PURE}')
+
+    def generic(self, value: Value) -> str:
+        name = super().generic(value)
+        if value.type is not pointer(Space.SHARED) or isinstance(root_of(value).op, memory.Address):
+            return name
+        is_null = self.add(f"icmp eq {self.typed(value)}, {_SHARED_NULL}")
+        return self.add(f"select i1 {is_null}, ptr {self.constant(PTR, 0)}, ptr {name}")
+
+    @emits(arith.Bitcast)
+    def bitcast(self, op: arith.Bitcast) -> str:
+        """Likewise a test for null must stay generic: the first shared variable may lie at 0."""
+        value = op.operands[0]
+        is_tested = any(isinstance(user, arith.ICompare) and user.operands[1].constant == 0 for user in op.result.users)
+        if is_tested and isinstance(value.type, PointerType) and value.type.space is not Space.GLOBAL:
+            return self.add(f'call i64 asm "mov.u64 $0, $1;", "=l,l"(ptr {self.generic(value)}) {_PURE}')
+        return super().bitcast(op)
+
     def special_register(self, name: str, type: str = "i32") -> str:
         return self.call(type, f"llvm.nvvm.read.ptx.sreg.{name}")
 
@@ -95,7 +122,7 @@ class PtxEmitter(GpuEmitter):
 
     @emits(gpu.DynamicSharedSize)
     def dynamic_shared_size(self, op: Operation) -> str:
-        return self.add('call i32 asm "mov.u32 $0, %dynamic_smem_size;", "=r"() nounwind memory(none)')
+        return self.add(f'call i32 asm "mov.u32 $0, %dynamic_smem_size;", "=r"() {_PURE}')
 
     @emits(gpu.Clock)
     def clock(self, op: Operation) -> str:

@@ -8,7 +8,7 @@ from crosslane.dialects import arith
 from crosslane.targets.gpu import GpuEmitter
 
 _ROUNDINGS = {"even": "rn", "down": "rm", "up": "rp", "zero": "rz"}
-_HALF_ARITHMETIC = arith.FAdd | arith.FSub | arith.FMul | arith.Fma | arith.FNeg | arith.FAbs | arith.FCompare
+_HALF_ARITHMETIC = arith.Contractable | arith.Fma | arith.FMin | arith.FMax | arith.FNeg | arith.FAbs | arith.FCompare
 _FIRST_WITH_BFLOAT = 80
 
 
