@@ -137,4 +137,8 @@ targets = Registry(
 )
 
 # A function that returns the devices of one kind, or raises DeviceError to say why there are none.
-devices = Registry("kind of device", "crosslane.devices", {"cpu": "crosslane.runtime.cpu:find_devices"})
+devices = Registry(
+    "kind of device",
+    "crosslane.devices",
+    {kind: f"crosslane.runtime.{kind}:find_devices" for kind in ("cpu", "cuda", "hip")},
+)

@@ -25,6 +25,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from stand_ins import ptx
+
 HERE = Path(__file__).parent
 BUILT = HERE.parents[1] / ".tools" / "stand-ins"
 LIBRARIES = {"cuda": "libcuda.so.1", "hip": "libamdhip64.so"}
@@ -35,16 +37,10 @@ def folder(vendor: str) -> Path:
     """That holds the vendor's library and nothing else. It is built at the first use."""
     name = LIBRARIES[vendor]
     objects = [_compiled(source) for part in ("core", vendor) for source in sorted((HERE / part).glob("*.cpp"))]
-    if vendor == "cuda" and (HERE / "ptx" / "__init__.py").exists():
-        from stand_ins import ptx
-
+    if vendor == "cuda":
         objects += ptx.objects()
     library = BUILT / _digest([str(path).encode() for path in objects]) / name
-    lax = [] if (HERE / "ptx" / "__init__.py").exists() else ["-Wl,--defsym," + _LOAD + "=0"]
-    return _made(library, ["-shared", f"-Wl,-soname,{name},-Bsymbolic,--no-undefined", *lax, *objects, "-ldl"]).parent
-
-
-_LOAD = "_ZN3ptx6Module4loadESt17basic_string_viewIcSt11char_traitsIcEENS_6MemoryERNS_5ErrorE"
+    return _made(library, ["-shared", f"-Wl,-soname,{name},-Bsymbolic,--no-undefined", *objects, "-ldl"]).parent
 
 
 class StandIn:

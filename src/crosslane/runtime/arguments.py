@@ -10,19 +10,31 @@ import math
 import numbers
 import struct
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from crosslane.abi.interface import Signature
 from crosslane.abi.layout import ArrayOf, Field, Layout, Pointer, Scalar, Struct, Vector
 from crosslane.errors import LaunchError
-from crosslane.runtime.arrays import Memory
+from crosslane.runtime import dlpack
+from crosslane.runtime.arrays import Array, Memory
 from crosslane.runtime.dtypes import dtype_of, integer_range, pointee_rule, scalar_dtype
 
+
+@dataclass(slots=True)
+class PointerUse:
+    """An array that was given for a pointer. It must stay alive while the kernel runs."""
+
+    memory: Memory
+    is_written: bool  # the pointer is not const
+    offset: int = 0  # of the pointer, in the packed arguments
+
+
 MemoryOf = Callable[[object], Memory]
-# Takes a value, and a list for whatever must stay alive while the kernel runs.
-Pack = Callable[[Any, list[object]], bytes]
+Pack = Callable[[Any, list[PointerUse]], bytes]  # adds the value's arrays to the list
 
 _REAL_FORMATS = {"float16": "<e", "float32": "<f", "float64": "<d"}
 
@@ -32,8 +44,7 @@ class Packer:
         self._signature = signature
         self._steps = [(parameter, _packer(parameter.layout, memory_of)) for parameter in signature.parameters]
 
-    def pack(self, arguments: Sequence[object]) -> tuple[bytes, list[object]]:
-        """The bytes, and the objects that their pointers point into."""
+    def pack(self, arguments: Sequence[object]) -> tuple[bytes, list[PointerUse]]:
         signature = self._signature
         if len(arguments) != len(self._steps):
             names = ", ".join(parameter.name or "unnamed" for parameter in signature.parameters)
@@ -42,15 +53,15 @@ class Packer:
                 f"{signature.name} takes {len(self._steps)} argument{plural} ({names}), but got {len(arguments)}"
             )
         packed = bytearray(signature.size)
-        owners: list[object] = []
+        uses: list[PointerUse] = []
         for (parameter, pack), value in zip(self._steps, arguments, strict=True):
             try:
-                data = pack(value, owners)
+                data = _at(parameter.offset, pack, value, uses)
             except (TypeError, ValueError) as error:
                 name = f"'{parameter.name}'" if parameter.name else signature.parameters.index(parameter) + 1
                 raise LaunchError(f"{signature.name}: parameter {name}: {error}") from None
             packed[parameter.offset : parameter.offset + len(data)] = data
-        return bytes(packed), owners
+        return bytes(packed), uses
 
 
 def describe(value: object) -> str:
@@ -60,6 +71,25 @@ def describe(value: object) -> str:
     if isinstance(value, numbers.Number):
         return f"the {type(value).__name__} {value}"
     return "None" if value is None else f"a {type(value).__name__}"
+
+
+def host_view(value: object) -> NDArray[Any]:
+    """The memory of an array of any library, never a copy."""
+    if isinstance(value, np.ndarray):
+        return value
+    if isinstance(value, Array) and value.host is not None:
+        return value.host
+    if hasattr(value, "__dlpack__"):
+        return dlpack.to_numpy(value)
+    if hasattr(value, "__cuda_array_interface__"):
+        raise ValueError("it is in a GPU's memory; copy it to the host first")
+    raise TypeError(f"wants an array or None, but got {describe(value)}")
+
+
+def host_memory(value: object) -> Memory:
+    array = host_view(value)
+    flags = array.flags
+    return Memory(array.ctypes.data, array.dtype, flags.c_contiguous, flags.writeable, array)
 
 
 def _packer(layout: Layout, memory_of: MemoryOf) -> Pack:
@@ -86,7 +116,7 @@ def _pointer_packer(layout: Pointer, memory_of: MemoryOf) -> Pack:
     elif isinstance(layout.pointee, Vector) and layout.pointee.count == 2 and dtype in (np.float32, np.float64):
         accepted.append(np.dtype(f"c{layout.pointee.size}"))  # cuComplex is float2
 
-    def pack(value: object, owners: list[object]) -> bytes:
+    def pack(value: object, uses: list[PointerUse]) -> bytes:
         if value is None:
             return bytes(layout.size)
         memory = memory_of(value)
@@ -100,7 +130,7 @@ def _pointer_packer(layout: Pointer, memory_of: MemoryOf) -> Pack:
             raise ValueError("the array is read-only, and the pointer is not const")
         if memory.address % alignment:
             raise ValueError(f"the array is misaligned: its address must be a multiple of {alignment}")
-        owners.append(memory.owner)
+        uses.append(PointerUse(memory, not layout.const))
         return memory.address.to_bytes(layout.size, "little")
 
     return pack
@@ -115,7 +145,7 @@ def _integer_packer(layout: Scalar, bits: int = 0) -> Pack:
     least, most = integer_range(scalar_dtype(layout.dtype), bits)
     name = f"a field of {bits} bits" if bits else layout.dtype
 
-    def pack(value: object, owners: list[object]) -> bytes:
+    def pack(value: object, uses: list[PointerUse]) -> bytes:
         number = _number(value)
         if layout.plain_char and isinstance(number, bytes) and len(number) == 1:
             return number
@@ -138,7 +168,7 @@ def _real_packer(layout: Scalar) -> Pack:
             raise OverflowError
         return rounded.tobytes()
 
-    def pack(value: object, owners: list[object]) -> bytes:
+    def pack(value: object, uses: list[PointerUse]) -> bytes:
         number = _number(value)
         if not isinstance(number, int | float):
             raise TypeError(f"wants a real number ({layout.dtype}), but got {describe(value)}")
@@ -150,9 +180,17 @@ def _real_packer(layout: Scalar) -> Pack:
     return pack
 
 
-def _within(part: str, pack: Pack, value: object, owners: list[object]) -> bytes:
+def _at(offset: int, pack: Pack, value: object, uses: list[PointerUse]) -> bytes:
+    earlier = len(uses)
+    data = pack(value, uses)
+    for use in uses[earlier:]:
+        use.offset += offset
+    return data
+
+
+def _within(part: str, offset: int, pack: Pack, value: object, uses: list[PointerUse]) -> bytes:
     try:
-        return pack(value, owners)
+        return _at(offset, pack, value, uses)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{part}: {error}") from None
 
@@ -164,12 +202,13 @@ def _is_sequence(value: object) -> bool:
 def _array_packer(layout: ArrayOf, memory_of: MemoryOf) -> Pack:
     pack_element = _packer(layout.element, memory_of)
 
-    def pack(value: Any, owners: list[object]) -> bytes:
+    def pack(value: Any, uses: list[PointerUse]) -> bytes:
         if isinstance(value, bytes) and layout.element.size == 1 and len(value) <= layout.count:
             return value.ljust(layout.size, b"\0")
         if not _is_sequence(value) or len(value) != layout.count:
             raise TypeError(f"wants a sequence of {layout.count} elements, but got {describe(value)}")
-        return b"".join(_within(f"element {i}", pack_element, item, owners) for i, item in enumerate(value))
+        step = layout.element.size
+        return b"".join(_within(f"element {i}", i * step, pack_element, item, uses) for i, item in enumerate(value))
 
     return pack
 
@@ -182,7 +221,7 @@ def _struct_packer(layout: Struct, memory_of: MemoryOf) -> Pack:
         for field in layout.fields
     ]
 
-    def pack(value: Any, owners: list[object]) -> bytes:
+    def pack(value: Any, uses: list[PointerUse]) -> bytes:
         if isinstance(value, np.void | np.ndarray) and value.dtype.type is np.void and value.size == 1:
             _check_record(value.dtype, layout)
             return value.tobytes()
@@ -190,7 +229,7 @@ def _struct_packer(layout: Struct, memory_of: MemoryOf) -> Pack:
         for index, item in _given_fields(value, layout).items():
             field = layout.fields[index]
             start, stop = _bit_span(field)
-            data = _within(f"field '{field.name}'", packers[index], item, owners)
+            data = _within(f"field '{field.name}'", field.offset, packers[index], item, uses)
             bits |= (int.from_bytes(data, "little") & (1 << stop - start) - 1) << start
         return bits.to_bytes(layout.size, "little")
 

@@ -33,6 +33,8 @@ class Memory(NamedTuple):
 class Array(ABC):
     """A C-contiguous array that a device owns. `Device.array`, `.empty` and `.zeros` make one."""
 
+    host: NDArray[Any] | None = None  # its memory, if that is the host's
+
     def __init__(self, device: Device, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
         self.device = device
         self.shape = shape

@@ -74,6 +74,11 @@ class Device(ABC):
         return f"{self.kind}:{self.index}" if self.index else self.kind
 
     @property
+    def is_inherited(self) -> bool:
+        """Whether a parent process opened it, which keeps this one from using it."""
+        return False
+
+    @property
     @abstractmethod
     def description(self) -> str:
         """One line for a person to read."""

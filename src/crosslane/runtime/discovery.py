@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
+import warnings
 
 from crosslane import registry
 from crosslane.errors import DeviceError
@@ -45,9 +46,10 @@ def device(name: str | Device | None = None) -> Device:
         name = os.environ.get("CROSSLANE_DEVICE") or _first_gpu() or "cpu"
     kind, colon, index = str(name).partition(":")
     found = devices_of(kind)
-    if colon and not (index.isdecimal() and int(index) < len(found)):
-        raise DeviceError(f"there is no device '{name}'; this machine has {', '.join(d.name for d in found)}")
-    return found[int(index or 0)]
+    for candidate in found:  # a card that cannot be used is left out, and the others keep their numbers
+        if not colon or (index.isdecimal() and int(index) == candidate.index):
+            return candidate
+    raise DeviceError(f"there is no device '{name}'; this machine has {', '.join(d.name for d in found)}")
 
 
 def _first_gpu() -> str | None:
@@ -56,6 +58,8 @@ def _first_gpu() -> str | None:
         if registry.devices.is_known(kind):
             with contextlib.suppress(DeviceError):
                 for candidate in devices_of(kind):
-                    if candidate.is_gpu:
+                    if candidate.is_gpu and candidate.is_inherited:
+                        warnings.warn(f"a forked child cannot use {kind}, so its default is cpu", stacklevel=3)
+                    elif candidate.is_gpu:
                         return candidate.name
     return None

@@ -75,12 +75,13 @@ int copy_between(const char* name, Address to, bool to_device, Address from, boo
 
 }  // namespace
 
-ENTRY cuGetProcAddress_v2(const char* name, void** address, int, uint64_t, int* status) {
+ENTRY cuGetProcAddress_v2(const char* name, void** address, int version, uint64_t, int* status) {
     Dl_info self;
     dladdr(reinterpret_cast<void*>(driver_version), &self);
     void* library = dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD);
     *address = dlsym(library, (std::string(name) + "_v2").c_str());
     if (!*address) *address = dlsym(library, name);
+    if (version > driver_version()) *address = nullptr;
     if (status) *status = !*address;
     return SUCCESS;
 }

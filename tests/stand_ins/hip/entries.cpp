@@ -204,6 +204,12 @@ ENTRY hipModuleUnload(Handle loaded) {
 ENTRY hipModuleGetFunction(Handle* kernel, Handle loaded, const char* name) {
     return call(__func__, CONTEXT, {loaded}, [&] { *kernel = find_function(loaded, name); });
 }
+ENTRY hipFuncGetAttribute(int* value, int attribute, Handle handle) {
+    return call(__func__, CONTEXT, {uint64_t(attribute), handle}, [&] {
+        require(attribute <= 1, NOT_SUPPORTED, "the stand-in lacks this attribute");
+        *value = attribute ? function(handle).static_shared_bytes : function(handle).max_threads;
+    });
+}
 ENTRY hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Handle kernel, int threads, uint64_t shared) {
     return call(__func__, CONTEXT, {kernel}, [&] { *blocks = resident_blocks(function(kernel), threads, shared); });
 }

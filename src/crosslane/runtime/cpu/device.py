@@ -13,6 +13,7 @@ from crosslane.abi.cpu import MAX_SHARED_BYTES
 from crosslane.abi.executable import Executable
 from crosslane.abi.interface import Signature
 from crosslane.errors import DeviceError
+from crosslane.runtime.arguments import host_memory, host_view
 from crosslane.runtime.arrays import Array, Memory
 from crosslane.runtime.base import Device, Event, Function, Stream
 from crosslane.runtime.cpu import host, memory
@@ -88,10 +89,10 @@ class CpuDevice(Device):
         return memory.CpuArray(self, memory.aligned_array(shape, dtype, zeroed, alignment))
 
     def memory_of(self, value: object) -> Memory:
-        return memory.memory_of(value)
+        return host_memory(value)
 
     def from_dlpack(self, value: object) -> Array:
-        view = memory.host_view(value)
+        view = host_view(value)
         if not view.flags.c_contiguous:
             raise ValueError("the array is not C-contiguous, so its memory cannot be shared")
         return memory.CpuArray(self, view.view(np.ndarray))

@@ -11,15 +11,15 @@ from crosslane.abi.executable import Executable
 from crosslane.abi.interface import Parameter, Signature
 from crosslane.abi.layout import Pointer, Scalar
 from crosslane.errors import LaunchError
-from crosslane.runtime.arguments import Packer
+from crosslane.runtime.arguments import Packer, host_memory
 from crosslane.runtime.arrays import Array
 from crosslane.runtime.base import Function, Stream
 from crosslane.runtime.cpu import host
 from crosslane.runtime.cpu.failures import Failures
 from crosslane.runtime.cpu.library import Outcome, Plan, Rule, RuleKind, Status, descriptor_for, native
-from crosslane.runtime.cpu.memory import memory_of
 from crosslane.runtime.dtypes import integer_range, pointee_rule, scalar_dtype
 from crosslane.runtime.geometry import Geometry
+from crosslane.runtime.output import write_output
 
 
 class CpuFunction(Function):
@@ -40,7 +40,7 @@ class CpuFunction(Function):
         self._variables = variables
         self._addresses = (ctypes.c_void_p * len(variables))(*(variable.address for variable in variables))
         self._rules = (Rule * len(signature.parameters))(*map(_rule, signature.parameters))
-        self._packer = Packer(signature, memory_of)
+        self._packer = Packer(signature, host_memory)
         self._failures = Failures(executable, signature.name, self._entry or 0, locate)
         self._count_threads = count_threads
 
@@ -58,7 +58,7 @@ class CpuFunction(Function):
             try:
                 status = launch_objects(plan, arguments)
                 if status and status == Status.DECLINED:
-                    packed, _owners = self._packer.pack(arguments)
+                    packed, _alive = self._packer.pack(arguments)
                     status = launch_bytes(plan, packed)
             except BaseException:  # Python's own handler for Ctrl-C raises as soon as the call returns
                 _write_output()
@@ -94,16 +94,10 @@ def _rule(parameter: Parameter) -> Rule:
 
 
 def _write_output() -> None:
-    """Through `sys.stdout`, so that notebooks and redirection see it."""
     last = native().xl_last_outcome()
     if not last:
         return
     outcome = last.contents
-    text = ctypes.string_at(outcome.output, outcome.output_size).decode(errors="replace")
-    dropped = outcome.dropped_prints
+    output, dropped = ctypes.string_at(outcome.output, outcome.output_size), outcome.dropped_prints
     outcome.output_size = outcome.dropped_prints = 0
-    if text and sys.stdout:
-        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-        print(text.encode(encoding, "replace").decode(encoding), end="", flush=True)
-    if dropped:
-        print(f"crosslane: the kernel printed too much; {dropped} calls of printf were dropped", file=sys.stderr)
+    write_output(output, dropped)

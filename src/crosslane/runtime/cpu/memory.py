@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from crosslane.runtime import dlpack
-from crosslane.runtime.arguments import describe
-from crosslane.runtime.arrays import Array, Memory
+from crosslane.runtime.arrays import Array
 from crosslane.runtime.base import Device
 
 # Kernels that read a little past the end of an allocation get away with it on a GPU.
@@ -19,6 +18,8 @@ _SLACK = 256
 
 
 class CpuArray(Array):
+    host: NDArray[Any]
+
     def __init__(self, device: Device, host: NDArray[Any]) -> None:
         super().__init__(device, host.shape, host.dtype)
         self.host = host
@@ -59,22 +60,3 @@ def aligned_array(shape: tuple[int, ...], dtype: np.dtype[Any], zeroed: bool, al
         raise MemoryError
     storage = (np.zeros if zeroed else np.empty)(size, np.uint8)
     return np.ndarray(shape, dtype, storage, offset=-storage.ctypes.data % alignment)
-
-
-def host_view(value: object) -> NDArray[Any]:
-    """The memory of an array of any library, never a copy."""
-    if isinstance(value, np.ndarray):
-        return value
-    if isinstance(value, CpuArray):
-        return value.host
-    if hasattr(value, "__dlpack__"):
-        return dlpack.to_numpy(value)
-    if hasattr(value, "__cuda_array_interface__"):
-        raise ValueError("it is in a GPU's memory; copy it to the host first")
-    raise TypeError(f"wants an array or None, but got {describe(value)}")
-
-
-def memory_of(value: object) -> Memory:
-    array = host_view(value)
-    flags = array.flags
-    return Memory(array.ctypes.data, array.dtype, flags.c_contiguous, flags.writeable, array)

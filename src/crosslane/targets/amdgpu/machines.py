@@ -4,18 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from crosslane.abi.amd import PROCESSORS
 from crosslane.errors import NOWHERE, CompileError
 from crosslane.targets.gpu import Limits
 from crosslane.toolchain.llvm import Processor
 
 DEFAULT = "gfx90a"
-PROCESSORS = (
-    *("gfx900", "gfx902", "gfx904", "gfx906", "gfx908", "gfx909", "gfx90a", "gfx90c", "gfx942", "gfx950"),
-    *("gfx1010", "gfx1011", "gfx1012", "gfx1013"),
-    *("gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036"),
-    *("gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1152", "gfx1153"),
-    *("gfx1200", "gfx1201", "gfx1250", "gfx1251"),
-)
 _SHARED_KIB = {"gfx950": 160, "gfx1250": 320, "gfx1251": 320}
 _PRIVATE_BYTES = 120 << 10  # of the 128 KiB that a lane can have; the rest is for spilt registers
 

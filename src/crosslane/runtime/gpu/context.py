@@ -1,0 +1,151 @@
+"""Using one card from any thread: entering it, its faults, and releasing what it holds."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import os
+import time
+import weakref
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+
+from crosslane.errors import DeviceError, LaunchError
+from crosslane.runtime.gpu.api import Card, DriverError, Result
+
+# After one of these the driver refuses everything, for the rest of the process.
+_FAULTS = {
+    700: "illegal memory access",
+    702: "it ran for longer than a card that drives a display allows",
+    710: "an assertion failed",
+    714: "stack overflow",
+    715: "illegal instruction",
+    716: "illegal memory access at a misaligned address",
+    717: "illegal memory access in the wrong address space",
+    718: "it jumped out of its code",
+    719: "it raised an exception on the card",
+}
+_SPIN_SECONDS, _NAP_SECONDS = 0.1, 0.0005
+_MOST_UNFREED_BYTES = 256 << 20
+_SLACK = 256  # as on the cpu, for kernels that read a little past the end
+
+_contexts: weakref.WeakSet[Context] = weakref.WeakSet()
+
+
+class Context:
+    """`with context as card:` surrounds the driver's calls."""
+
+    def __init__(self, card: Card, name: str) -> None:
+        self.card = card
+        self.name = name
+        self.last_kernel = ""
+        self.is_inherited = False
+        self.refusal = ""  # why it cannot be used any more
+        self.spare: deque[Allocation] = deque(maxlen=1)  # kept for staging, while memory is not short
+        self._unreleased: deque[tuple[Callable[[], object], int]] = deque()
+        _contexts.add(self)
+
+    def __enter__(self) -> Card:
+        if self.refusal:
+            raise DeviceError(self.refusal)
+        self.card.enter()
+        return self.card
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is None:
+            return self.card.leave()
+        with contextlib.suppress(DriverError):
+            self.card.leave()
+        if isinstance(error, DriverError) and error.result in _FAULTS:
+            culprit = f"kernel '{self.last_kernel}', or one before it," if self.last_kernel else "a kernel"
+            cause = f"{culprit} failed: {_FAULTS[error.result]}"
+            self.refusal = f"{self.name} is lost to this process, since {cause}"
+            advice = f"{self.name} is lost to this process; the cpu device may name the line"
+            raise LaunchError(f"{cause} ({error}). {advice}") from None
+
+    def release_with(self, holder: object, release: Callable[[], object], size: int = 0) -> None:
+        """Call `release` once `holder` has gone and the work that was queued until then has run."""
+        weakref.finalize(holder, self._abandon, release, size).atexit = False
+
+    def _abandon(self, release: Callable[[], object], size: int) -> None:
+        """The collector may call this anywhere, so it takes no lock and does not wait for our kernels."""
+        self._unreleased.append((release, size))
+        self.tidy(self.release_if_idle)
+
+    def release_if_idle(self) -> None:
+        if self._unreleased and self.card.is_idle(self.card.default_stream):
+            self.release_abandoned()
+
+    def tidy(self, action: Callable[[], object]) -> None:
+        """For a finaliser, which has no one to tell of a failure. A fault stays for the next call to find."""
+        if not self.refusal:
+            with contextlib.suppress(DriverError):
+                self.card.enter()
+                try:
+                    action()
+                finally:
+                    self.card.leave()
+
+    def release_abandoned(self) -> None:
+        taken = []
+        with contextlib.suppress(IndexError):
+            while True:
+                taken.append(self._unreleased.popleft())
+        if taken:
+            self.card.synchronize()  # other libraries' streams may be using what we exported
+        for release, _ in taken:
+            release()
+
+    def allocate(self, size: int) -> int:
+        """May raise MemoryError."""
+        if size > self.card.facts.memory_bytes * 16:  # a card may page to the host, but this would not fit a size_t
+            raise MemoryError
+        if sum(size for _, size in self._unreleased.copy()) > _MOST_UNFREED_BYTES:
+            self.release_abandoned()
+        try:
+            return self._allocate(size)
+        except MemoryError:
+            self.spare.clear()
+            gc.collect()
+            self.release_abandoned()
+            return self._allocate(size)
+
+    def _allocate(self, size: int) -> int:
+        try:
+            return self.card.allocate(size)
+        except DriverError as error:
+            if error.result == Result.OUT_OF_MEMORY:
+                raise MemoryError from None
+            raise
+
+
+class Allocation:
+    """Memory on the card, for as long as this lives. Make it within the context."""
+
+    def __init__(self, context: Context, size: int, alignment: int = 256) -> None:
+        start = context.allocate(size + _SLACK + max(alignment - 256, 0))
+        context.release_with(self, partial(context.card.free, start), size)
+        self.address = start + -start % alignment
+        self.size = size
+
+
+def wait_until(is_done: Callable[[], bool]) -> None:
+    """The driver's own waits would not return for Ctrl-C."""
+    if not is_done():
+        patience = time.monotonic() + _SPIN_SECONDS
+        while not is_done():
+            if time.monotonic() > patience:
+                time.sleep(_NAP_SECONDS)
+
+
+def _disown() -> None:
+    for context in _contexts:
+        context.is_inherited = True
+        context.refusal = (
+            f"{context.name} cannot be used after a fork, since the parent had started its driver; "
+            "start processes with multiprocessing's 'spawn' or 'forkserver' method"
+        )
+
+
+os.register_at_fork(after_in_child=_disown)

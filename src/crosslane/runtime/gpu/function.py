@@ -1,0 +1,84 @@
+"""An executable, loaded on a card, and the checks that a launch must pass there."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from crosslane.abi.executable import Cooperation, Executable
+from crosslane.abi.gpu import Service
+from crosslane.abi.interface import Signature
+from crosslane.errors import LaunchError
+from crosslane.runtime.arrays import Array
+from crosslane.runtime.base import Function, Stream
+from crosslane.runtime.geometry import Geometry, check_shared_memory
+from crosslane.runtime.gpu.api import Card, DriverError, Handle
+from crosslane.runtime.gpu.launches import Launch
+from crosslane.runtime.gpu.streams import GpuStream
+
+if TYPE_CHECKING:
+    from crosslane.runtime.gpu.device import GpuDevice
+
+
+class GpuFunction(Function):
+    def __init__(
+        self,
+        device: GpuDevice,
+        executable: Executable,
+        signature: Signature,
+        variables: Sequence[Array],
+        locate: Callable[[str], str],
+    ) -> None:
+        self.device = device
+        self.executable = executable
+        self.signature = signature
+        self.locate = locate
+        self._variables = variables
+        check_shared_memory(signature, device.limits, executable.static_shared_bytes, 0)
+        with device.context as card:
+            try:
+                module = card.load(executable.code)
+            except DriverError as error:
+                message = f"{device.name} cannot load kernel '{signature.name}': {error}"
+                raise DriverError(message, error.result) from None
+            device.context.release_with(self, partial(_unload, card, module, executable.code))
+            self._handle = card.find_function(module, executable.entry)
+            self._static_shared_bytes = card.static_shared_bytes(self._handle)
+
+    def prepare(self, geometry: Geometry, stream: Stream | None) -> Callable[..., None]:
+        queue = stream if isinstance(stream, GpuStream) else self.device.default_stream
+        is_cooperative = self.executable.cooperation == Cooperation.COOPERATIVE
+        limits = self.device.limits
+        with self.device.context as card:
+            self._check_threads(card, geometry)
+            check_shared_memory(self.signature, limits, self._static_shared_bytes, geometry.shared_bytes)
+            if geometry.shared_bytes:
+                card.allow_shared_bytes(self._handle, limits.shared_bytes - self._static_shared_bytes)
+            if is_cooperative:
+                self._check_residency(card, geometry)
+            hidden = [self.device.service_address(Service(name), queue) for name in self.executable.services]
+            hidden += [variable.address for variable in self._variables]
+            return Launch(self, queue, card.launcher(self._handle, geometry, queue.handle, is_cooperative), hidden)
+
+    def _check_threads(self, card: Card, geometry: Geometry) -> None:
+        for axis, blocks, threads in zip("xyz", geometry.grid, geometry.block, strict=True):
+            if card.max_threads_along_axis and blocks * threads > card.max_threads_along_axis:
+                raise LaunchError(
+                    f"{self.signature.name}: the grid has {blocks * threads} threads along {axis}, "
+                    f"past the limit of {card.max_threads_along_axis} on {self.device.name}"
+                )
+
+    def _check_residency(self, card: Card, geometry: Geometry) -> None:
+        reason = f"kernel '{self.signature.name}' waits for its grid"
+        if not card.facts.can_cooperate:
+            raise LaunchError(f"{reason}, and {self.device.name} has no cooperative launches")
+        each = card.resident_blocks(self._handle, math.prod(geometry.block), geometry.shared_bytes)
+        if math.prod(geometry.grid) > (most := each * card.facts.processors):
+            raise LaunchError(f"{reason}, so it may have at most {most} such blocks on {self.device.name}")
+
+
+def _unload(card: Card, module: Handle, code: bytes) -> None:
+    """HIP reads the code for as long as it is loaded."""
+    card.unload(module)

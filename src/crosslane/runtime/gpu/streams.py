@@ -1,0 +1,151 @@
+"""Streams and events, and the reports that are read when they are waited for."""
+
+from __future__ import annotations
+
+import ctypes
+import threading
+import weakref
+from collections import deque
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from crosslane.abi.gpu import Report, Service
+from crosslane.abi.reports import read_report, record_bytes
+from crosslane.errors import DeviceError, LaunchError
+from crosslane.runtime.base import Event, Stream
+from crosslane.runtime.gpu.api import Handle
+from crosslane.runtime.gpu.context import Allocation, wait_until
+from crosslane.runtime.output import write_output
+
+if TYPE_CHECKING:
+    from crosslane.runtime.gpu.device import GpuDevice
+
+
+class GpuStream(Stream):
+    """Its methods other than those of `Stream` are called within the context."""
+
+    device: GpuDevice
+
+    def __init__(self, device: GpuDevice, handle: int) -> None:
+        super().__init__(device)
+        self.handle = handle
+        self.services: dict[Service, Allocation] = {}
+        self.report_lock = threading.RLock()  # held to launch a kernel that reports, and to read the report
+        self.upstream: set[GpuStream] = set()  # others that it has waited for, with reports to read
+        self._card = device.context.card
+        self._borrowed: deque[tuple[Handle, object]] = deque()
+        self._borrowed_lock = threading.RLock()
+
+    def synchronize(self) -> None:
+        with self.device.context:
+            self.finish()
+            self.settle()
+
+    def wait(self, event: Event) -> None:
+        if not isinstance(event, GpuEvent) or event.device.kind != self.device.kind:
+            raise DeviceError(f"a stream of {self.device.name} cannot wait for an event of another kind of device")
+        with self.device.context as card:
+            card.hold_until(self.handle, event.handle)
+        self.upstream.update(event.reporters - {self} if event.device is self.device else ())
+
+    def finish(self) -> None:
+        wait_until(partial(self._card.is_idle, self.handle))
+        self._card.synchronize_stream(self.handle)
+
+    def settle(self) -> None:
+        """After a wait: let go of what the work needed, and read the reports of all that came before it."""
+        reporters = self.reporters()
+        self.upstream = set()
+        self.device.settle(reporters)
+
+    def reporters(self) -> set[GpuStream]:
+        """The streams with reports to read, whose work comes before what is queued here next."""
+        unread, default = set(self.device.unread), self.device.default_stream
+        return unread if self is default else unread & {self, default, *self.upstream}
+
+    def precede(self, others: Iterable[int], owners: object = None) -> None:
+        """Hold other libraries' streams back, and keep `owners` alive, until what is queued here has run."""
+        event = self.device.borrow_event()
+        self._card.record(event, self.handle)
+        for other in others:
+            self._card.hold_until(other, event)
+        self.let_go()
+        self._borrowed.append((event, owners))
+        self.device.borrowers.add(self)
+
+    def follow(self, other: int) -> None:
+        """Hold this stream back until what is queued in another library's has run."""
+        event = self.device.borrow_event()
+        self._card.record(event, other)
+        self._card.hold_until(self.handle, event)
+        self._borrowed.append((event, None))
+        self.device.borrowers.add(self)
+
+    def let_go(self) -> None:
+        with self._borrowed_lock:
+            while self._borrowed and self._card.has_happened(self._borrowed[0][0]):
+                self.device.spare_events.append(self._borrowed.popleft()[0])
+            self.device.borrowers.discard(self)
+            if self._borrowed:
+                self.device.borrowers.add(self)
+
+    def read(self, address: int, size: int) -> bytes:
+        content = ctypes.create_string_buffer(size)
+        if size:
+            self._card.download(ctypes.addressof(content), address, size, self.handle)
+            self._card.synchronize_stream(self.handle)
+        return content.raw
+
+    def drain(self) -> LaunchError | None:
+        """Write what kernels printed, and say why one failed."""
+        with self.report_lock:
+            if self not in self.device.unread:
+                return None
+            self.finish()
+            report = self.services[Service.REPORT].address
+            found = None
+            if any(self.read(report, Report.PLACE)):
+                head = self.read(report, Report.RECORDS)
+                found = read_report(head, self.read(report + Report.RECORDS, record_bytes(head)))
+                self._card.zero(report, Report.RECORDS, self.handle)
+            locators = self.device.unread.pop(self)
+        if found is None:
+            return None
+        write_output(found.output, found.dropped_prints)
+        return LaunchError(found.failure.text(locators.get(found.failure.kernel, str))) if found.failure else None
+
+
+class GpuEvent(Event):
+    def __init__(self, device: GpuDevice) -> None:
+        self.device = device
+        self.reporters: set[GpuStream] = set()
+        self._recorded = False
+        with device.context as card:
+            self.handle = card.create_event(timed=True)
+        weakref.finalize(self, device.context.tidy, partial(card.destroy_event, self.handle)).atexit = False
+
+    def record(self, stream: Stream | None = None) -> None:
+        queue = stream or self.device.default_stream
+        if not isinstance(queue, GpuStream) or queue.device is not self.device:
+            raise DeviceError(f"an event of {self.device.name} cannot be recorded in {stream!r}")
+        with self.device.context as card:
+            card.record(self.handle, queue.handle)
+        self.reporters, self._recorded = queue.reporters(), True
+
+    def synchronize(self) -> None:
+        with self.device.context as card:
+            wait_until(partial(card.has_happened, self.handle))
+            card.synchronize_event(self.handle)
+            reporters, self.reporters = self.reporters, set()
+            self.device.settle(reporters)
+
+    def seconds_since(self, earlier: Event) -> float:
+        if not (
+            isinstance(earlier, GpuEvent) and earlier.device is self.device and earlier._recorded and self._recorded
+        ):
+            raise DeviceError("both events must have been recorded, on the same device")
+        earlier.synchronize()
+        self.synchronize()
+        with self.device.context as card:
+            return card.milliseconds_between(earlier.handle, self.handle) / 1000

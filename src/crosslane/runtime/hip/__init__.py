@@ -1,0 +1,45 @@
+"""AMD's cards, through the HIP runtime of ROCm 6 or 7. No compiler of ROCm's is needed.
+
+With no runtime, looking for them costs a few failed `dlopen`s.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import os
+from collections.abc import Iterator
+
+from crosslane.errors import DeviceError
+from crosslane.runtime.base import Device
+
+_NAMES = ("libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6")
+
+
+def find_devices() -> list[Device]:
+    reason = f"there is no HIP runtime ({_NAMES[0]}); with an AMD card, install ROCm 6 or 7, or set $ROCM_PATH"
+    for path in _candidates():
+        try:
+            library = ctypes.CDLL(path)
+        except OSError as error:
+            if not str(error).startswith(path):  # it is there, but something that it needs is not
+                reason = f"{path} cannot be loaded ({error}); repair the installation of ROCm"
+            continue
+        if hasattr(library, "hipGetDevicePropertiesR0600"):
+            from crosslane.runtime.gpu.device import GpuDevice
+            from crosslane.runtime.hip import card
+
+            return [GpuDevice(found) for found in card.find_cards(library, path)]
+        reason = f"{path} is from before ROCm 6; install ROCm 6 or 7"
+    raise DeviceError(reason)
+
+
+def _candidates() -> Iterator[str]:
+    """One that is loaded comes first: PyTorch brings its own, and two would not know each other's streams."""
+    with contextlib.suppress(OSError), open("/proc/self/maps", "rb") as maps:
+        text = maps.read()
+        if (at := text.find(b"/libamdhip64.so")) >= 0:
+            yield os.fsdecode(text[text.index(b"/", text.rfind(b"\n", 0, at) + 1) : text.index(b"\n", at)])
+    yield from _NAMES
+    for prefix in filter(None, (os.environ.get("ROCM_PATH"), os.environ.get("HIP_PATH"), "/opt/rocm")):
+        yield from (os.path.join(prefix, "lib", name) for name in _NAMES)
