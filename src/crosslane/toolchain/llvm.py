@@ -27,9 +27,9 @@ def host_processor() -> Processor:
 
 
 @cache
-def _use_short_pointers() -> None:
-    """Addresses of shared memory have 32 bits, as in the hardware. No other back end reads this option."""
-    llvm.set_option("crosslane", "-nvptx-short-ptr")
+def _set_option(option: str) -> None:
+    """It holds for all users of llvmlite in the process, so it must change no other target's code."""
+    llvm.set_option("crosslane", option)
 
 
 @cache
@@ -37,7 +37,7 @@ def _target_machine(processor: Processor) -> llvm.TargetMachine:
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     if processor.triple.startswith("nvptx"):
-        _use_short_pointers()
+        _set_option("-nvptx-short-ptr")  # addresses of shared memory have 32 bits, as in the hardware
     target = llvm.Target.from_triple(processor.triple)
     return target.create_target_machine(processor.name, processor.features, opt=2, reloc="pic", codemodel="small")
 
@@ -64,6 +64,7 @@ def _tidy(module: llvm.ModuleRef, machine: llvm.TargetMachine) -> None:
 
 def _optimise(module: llvm.ModuleRef, machine: llvm.TargetMachine) -> None:
     """Code for one thread is what LLVM's pipeline and its GPU back ends are tuned for."""
+    _set_option("-opt-disable=transform-warning")  # else LLVM prints each `#pragma unroll` that it cannot follow
     options = llvm.create_pipeline_tuning_options(speed_level=3)
     options.loop_vectorization = options.loop_interleaving = False
     options.slp_vectorization = True  # it finds the pairs of halves

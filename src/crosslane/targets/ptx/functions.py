@@ -91,13 +91,15 @@ def use_function_unit(module: Module, version: int) -> None:
 
                 emit = Emitter(module, function)
                 emit.builder = Builder.before(op)
-                op.replace_with(formula(*map(emit.term, op.operands)).value)
+                working = F64 if op.result.type is F64 else F32
+                result = formula(*(emit.term(operand).to(working) for operand in op.operands))
+                op.replace_with(result.to(op.result.type).value)
 
 
 def _formula(op: math.MathFunction, version: int) -> Callable[..., Any] | None:
     if op.result.type is F64:
         return _ACCURATE[math.Rsqrt] if isinstance(op, math.Rsqrt) else None
-    if op.result.type is not F32 or (isinstance(op, math.Tanh) and version < TANH_VERSION):
+    if isinstance(op, math.Tanh) and version < TANH_VERSION:
         return None
     if isinstance(op, math.Pow) and op.operands[1].constant is not None:
         return None  # products and roots are better, and take a negative base
