@@ -72,6 +72,17 @@ def test_llvm_text_is_one_valid_module(crosslane, flags, kernels):
     assert (status, len(entries)) == (0, kernels)
 
 
+def test_gpu_code_holds_the_kernels_that_were_named(crosslane, reference_tool):
+    chosen = ("--kernel", "second", "--kernel", "third<1>")
+    status, text, _ = crosslane(*COMPILE, "--target", "ptx", "--arch", "sm_86", *chosen)
+    assert (status, text.count(".entry"), ".target sm_86" in text) == (0, 2, True)
+    assert crosslane(*COMPILE, "--target", "amdgpu", "--arch", "gfx1100", *chosen, "-o", "k.hsaco") == (0, "", "")
+    notes = subprocess.check_output(
+        [reference_tool("llvm-readelf", "llvm-readelf-19"), "--notes", "k.hsaco"], text=True
+    )
+    assert (notes.count(".kd"), "amdhsa--gfx1100" in notes) == (2, True)
+
+
 def test_a_mistake_gives_a_diagnostic_and_leaves_the_output_alone(crosslane):
     Path("out").write_text("before")
     status, _, err = crosslane("compile", "my dir/k.cu", "-Iinc", "--target", "ir", "-o", "out")
@@ -91,7 +102,9 @@ def test_a_mistake_gives_a_diagnostic_and_leaves_the_output_alone(crosslane):
         ((*COMPILE, "--target", "llvm", "--block", "64,64"), 1, "past the limit"),
         ((*COMPILE, "--target", "llvm", "--kernel", "fourth"), 1, "first, second"),
         ((*COMPILE, "--target", "llvm", "--arch", "z80"), 1, "z80"),
-        ((*COMPILE, "--target", "ptx"), 1, "not supported"),
+        ((*COMPILE, "--target", "spirv"), 1, "not supported"),
+        ((*COMPILE, "--target", "ptx", "--arch", "sm_35"), 1, "the known ones are sm_75, sm_80"),
+        ((*COMPILE, "--target", "amdgpu", "--arch", "sm_80"), 1, "gfx90a, "),
         ((*COMPILE, "--target", "ir", "-o", "no/such/folder"), 1, "cannot write"),
         (("compile", "absent.cu", "--target", "ir"), 1, "absent.cu: error: cannot read"),
         (("opt",), 2, "FILE"),

@@ -1,28 +1,29 @@
-"""Compile a file of kernels to IR text, LLVM IR or C++."""
+"""Compile a file of kernels for a GPU, or to C++, LLVM IR or IR text."""
 
 from __future__ import annotations
 
 import argparse
+import sys
 
 from crosslane.abi.executable import Dim3
 from crosslane.cli.output import add_output_option, write_output
 from crosslane.compilers import listings
-from crosslane.compilers.request import make_request
+from crosslane.compilers.request import Request, make_request
 from crosslane.errors import Error
 
-_TARGETS = ("ir", "llvm", "cpp")
-_UNSUPPORTED_TARGETS = ("spirv", "ptx", "amdgpu")
+_TARGETS = ("ptx", "amdgpu", "cpp", "llvm", "ir")
+_UNSUPPORTED_TARGETS = ("spirv",)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE")
     add("--target", required=True, choices=_TARGETS + _UNSUPPORTED_TARGETS, metavar="|".join(_TARGETS))
-    add("--arch", help="for llvm, a processor as LLVM names it; the default is this machine's")
+    add("--arch", help="the processor (default: sm_75 for ptx, gfx90a for amdgpu, this machine's for llvm)")
     add("--language", "-x", help="the default follows from the extension")
     add("-D", dest="defines", metavar="NAME[=VALUE]", action="append", default=[], help="define a macro")
     add("-I", dest="include_dirs", metavar="DIR", action="append", default=[], help="search DIR for headers")
-    add("-O", dest="optimise", action="store_true", help="optimise the IR; llvm is always optimised")
+    add("-O", dest="optimise", action="store_true", help="optimise the IR; the other targets always are")
     add("--std", "-std", default="c++17", help="the C++ standard (default: %(default)s)")
     add("--fast-math", action="store_true", help="allow less exact floating point")
     add("--kernel", dest="kernels", metavar="NAME", action="append", default=[], help="a kernel or template instance")
@@ -41,7 +42,9 @@ def _block(text: str) -> Dim3:
 
 def run(arguments: argparse.Namespace) -> None:
     if arguments.target in _UNSUPPORTED_TARGETS:
-        raise Error(f"the target '{arguments.target}' is not supported by this version; use {' or '.join(_TARGETS)}")
+        raise Error(f"the target '{arguments.target}' is not supported by this version; use {', '.join(_TARGETS)}")
+    if arguments.target == "amdgpu" and arguments.output == "-" and sys.stdout.isatty():
+        raise Error("a code object is not text; name a file for it with -o")
     definitions = (define.partition("=") for define in arguments.defines)
     request = make_request(
         arguments.file,
@@ -51,10 +54,15 @@ def run(arguments: argparse.Namespace) -> None:
         std=arguments.std,
         fast_math=arguments.fast_math,
     )
-    if arguments.target == "ir":
-        text = listings.ir_listing(request, arguments.kernels, arguments.optimise)
-    elif arguments.target == "cpp":
-        text = listings.cpp_listing(request, arguments.kernels, arguments.block, arguments.namespace)
-    else:
-        text = listings.llvm_listing(request, arguments.kernels, arguments.block, arguments.arch)
-    write_output(arguments.output, text)
+    write_output(arguments.output, _compiled(request, arguments))
+
+
+def _compiled(request: Request, arguments: argparse.Namespace) -> str | bytes:
+    match arguments.target:
+        case "ir":
+            return listings.ir_listing(request, arguments.kernels, arguments.optimise)
+        case "cpp":
+            return listings.cpp_listing(request, arguments.kernels, arguments.block, arguments.namespace)
+        case "llvm":
+            return listings.llvm_listing(request, arguments.kernels, arguments.block, arguments.arch)
+    return listings.gpu_module(request, arguments.target, arguments.kernels, arguments.block, arguments.arch)

@@ -14,11 +14,13 @@ def add_output_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", dest="output", metavar="OUT", default="-", help="the default is standard output")
 
 
-def write_output(destination: str, text: str) -> None:
-    if destination == "-":
-        sys.stdout.write(text)
-        return
-    write_file(destination, text.encode(errors="surrogateescape"))
+def write_output(destination: str, content: str | bytes) -> None:
+    if destination != "-":
+        write_file(destination, content.encode(errors="surrogateescape") if isinstance(content, str) else content)
+    elif isinstance(content, str):
+        sys.stdout.write(content)
+    else:
+        sys.stdout.buffer.write(content)
 
 
 def write_file(destination: str, data: bytes, is_executable: bool = False) -> None:

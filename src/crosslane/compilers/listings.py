@@ -1,4 +1,4 @@
-"""Compiling to text for people and other tools to read."""
+"""Compiling ahead of time, for people and other tools to read."""
 
 from __future__ import annotations
 
@@ -64,6 +64,16 @@ def cpp_listing(request: Request, kernels: Sequence[str], block: Dim3 | None, na
     module, symbols, shape = _standalone(request, kernels, block)
     with request.reporting():
         return compile_module(module, symbols, shape, namespace or f"{PurePath(request.file).stem}_kernels")
+
+
+def gpu_module(request: Request, target: str, kernels: Sequence[str], block: Dim3 | None, machine: str | None) -> bytes:
+    """The named kernels, or all, for any loader. `target` is "ptx" or "amdgpu"."""
+    from crosslane.targets import amdgpu, ptx
+
+    module, symbols, shape = _standalone(request, kernels, block)
+    compile_module = ptx.compile_module if target == "ptx" else amdgpu.compile_module
+    with request.reporting():
+        return compile_module(module, symbols, shape, machine)
 
 
 def _standalone(

@@ -12,7 +12,7 @@ from crosslane.errors import CompileError, Location
 def check_assembly(interface: Interface) -> None:
     """Refuses at build time where it can, since a program that ignores a failed launch would print nonsense."""
     if (obstacle := interface.needs_ptx) and not _may_run_on_nvidia():
-        hint = "; to build for NVIDIA's cards alone, set CROSSLANE_DEVICE=cuda"
+        hint = " (to build for those alone, set CROSSLANE_DEVICE=cuda)"
         raise CompileError.at(Location(obstacle.file, obstacle.line, obstacle.column), obstacle.message + hint)
 
 

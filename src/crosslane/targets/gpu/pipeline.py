@@ -16,6 +16,7 @@ from crosslane.dialects import memory
 from crosslane.targets.gpu.atomics import legalise_atomics
 from crosslane.targets.gpu.limits import Limits, check_limits
 from crosslane.targets.gpu.pairs import pair_halves
+from crosslane.transforms.choose_assembly import choose_assembly
 from crosslane.transforms.expand_copies import expand_copies
 from crosslane.transforms.expand_math import expand_math
 from crosslane.transforms.expand_narrow_floats import expand_narrow_floats
@@ -37,6 +38,7 @@ class Vendor:
 
     accepts: Callable[[Operation], bool]  # the emitter's
     limits: Limits
+    has_instruction: Callable[[str], bool] | None = None  # of inline PTX, if it takes any
     before_services: Sequence[Pass] = ()
     services: Sequence[Pass] = tuple(LOWER_SERVICES)
     instructions: Sequence[Pass] = ()  # they choose the machine's own instructions, before math is expanded
@@ -48,6 +50,7 @@ class Vendor:
 
 def passes_for(shape: LaunchShape | None, vendor: Vendor) -> list[Pass]:
     return [
+        partial(choose_assembly, has_instruction=vendor.has_instruction),
         lower_recursion,
         inline,
         *([partial(specialise, shape=shape)] if shape else []),

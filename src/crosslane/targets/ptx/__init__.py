@@ -12,6 +12,7 @@ from crosslane.abi.executable import Executable, LaunchShape
 from crosslane.core.ir import Module
 from crosslane.core.passes import internal_error
 from crosslane.targets import gpu
+from crosslane.targets.ptx import instruction_set
 from crosslane.targets.ptx.atomics import has_atomic
 from crosslane.targets.ptx.emitter import PtxEmitter
 from crosslane.targets.ptx.functions import use_function_unit
@@ -45,6 +46,7 @@ def _vendor(machine: Machine, shape: LaunchShape | None, standalone: bool) -> gp
     return gpu.Vendor(
         PtxEmitter.accepts,
         machine.limits,
+        has_instruction=partial(instruction_set.is_in, machine.capability),
         before_services=gpu_warps.before_services(shape),
         services=[gpu_services.lower_grid_barriers] if standalone else gpu_services.LOWER_SERVICES,
         instructions=[partial(use_function_unit, version=machine.newest_version)],

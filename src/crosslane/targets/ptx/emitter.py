@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import ClassVar
 
 from crosslane.abi.executable import LaunchShape
 from crosslane.abi.interface import Signature
+from crosslane.abi.nvidia import ARCHITECTURES
 from crosslane.analysis.aliasing import root_of
 from crosslane.core.ir import Module, Operation, Value
 from crosslane.core.types import F32, PTR, PointerType, Space, Type, pointer, space_of
-from crosslane.dialects import arith, flow, gpu, memory
+from crosslane.dialects import arith, flow, gpu, memory, ptx
 from crosslane.errors import CompileError
 from crosslane.targets.gpu import GpuEmitter
 from crosslane.targets.gpu.limits import parameter_bytes
 from crosslane.targets.llvm import emits
-from crosslane.targets.ptx import atomics, lanes, numbers, system_calls
+from crosslane.targets.ptx import assembly, atomics, lanes, numbers, system_calls
 from crosslane.targets.ptx.functions import TANH_VERSION, Instruction
 from crosslane.targets.ptx.machines import LARGE_PARAMETERS_VERSION, SMALL_PARAMETER_BYTES, Machine
 
@@ -49,6 +51,16 @@ class PtxEmitter(GpuEmitter):
         if version > self.machine.newest_version:
             raise CompileError.at(op.location, f"{what} needs PTX {version / 10}, which needs a newer driver")
         self.version = max(self.version, version)
+
+    def require_specific(self, op: Operation, what: str) -> None:
+        """Code for a known driver runs on one card only, so it may as well say so."""
+        if self.machine.name[-1].isdigit():
+            name = self.machine.name + "a"
+            if name not in ARCHITECTURES or not self.machine.is_for_one_card:
+                wanted = name if name in ARCHITECTURES else "sm_90a"
+                raise CompileError.at(op.location, f"{what} needs an architecture such as {wanted}")
+            self.require(op, what, ARCHITECTURES[name])
+            self.machine = replace(self.machine, name=name)
 
     def spelt(self, symbol: str) -> str:
         if _NAME.fullmatch(symbol) and symbol not in _RESERVED:
@@ -137,6 +149,10 @@ class PtxEmitter(GpuEmitter):
         if atomics.is_default(op):
             return GpuEmitter.handlers[memory.Atomic](self, op)
         return atomics.qualified_atomic(self, op)
+
+    @emits(ptx.Assembly)
+    def inline_assembly(self, op: ptx.Assembly) -> None:
+        assembly.emit_assembly(self, op)
 
     @emits(memory.Prefetch)
     def prefetch(self, op: Operation) -> None:

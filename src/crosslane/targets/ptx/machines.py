@@ -19,6 +19,7 @@ LARGE_PARAMETERS_VERSION = 81
 class Machine:
     name: str
     newest_version: int  # of PTX, that the driver takes
+    is_for_one_card: bool = False
 
     @property
     def capability(self) -> int:
@@ -45,4 +46,4 @@ def machine_named(name: str | None) -> Machine:
     newest = max((version for version in PTX_VERSIONS if version <= int(found[2] or 99)), default=0)
     if newest < (needed := ARCHITECTURES[found[1]]):
         raise CompileError.at(NOWHERE, f"{found[1]} needs PTX {needed / 10}, which is newer than '{name}' allows")
-    return Machine(found[1], newest)
+    return Machine(found[1], newest, is_for_one_card=bool(found[2]))

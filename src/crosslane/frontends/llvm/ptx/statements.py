@@ -121,7 +121,7 @@ def _run_all(frame: Frame, statements: list[Statement], operands: dict[str, Regi
             _run(frame, statement, operands, volatile)
         except Refusal as refusal:
             refusals.append(str(refusal))
-    return refusals[0] if refusals else ""
+    return f"{refusals[0]}; PTX that cannot be translated runs only on NVIDIA's cards" if refusals else ""
 
 
 def _run(frame: Frame, statement: Statement, operands: dict[str, Register], volatile: bool) -> None:
