@@ -8,7 +8,7 @@ from typing import Any
 
 import ml_dtypes
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Values = NDArray[Any]
 _SHOWN = 3  # wrong elements of one array
@@ -19,9 +19,10 @@ class Expected:
     """Floats are equal if both are NaN, and the two zeros differ."""
 
     values: Any
+    dtype: DTypeLike | None = None  # in a table, what `values` are converted to
     judged: Any = True  # the elements that are defined
     reached: Any = True  # in a table, the threads that come to the row; the others must leave it alone
-    ulps: int = 0  # counted in the type of `values`
+    ulps: Any = 0  # counted in the type of `values`
     absolute: Any = 0.0  # an error that is allowed whatever `ulps` says
 
 
@@ -33,7 +34,7 @@ def only(reached: Any, values: Any) -> Expected:
     return Expected(values, reached=reached)
 
 
-def near(values: Any, ulps: int = 0, absolute: Any = 0.0) -> Expected:
+def near(values: Any, ulps: Any = 0, absolute: Any = 0.0) -> Expected:
     return Expected(values, ulps=ulps, absolute=absolute)
 
 

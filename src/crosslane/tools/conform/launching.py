@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import difflib
 import io
 import math
 import re
@@ -29,28 +30,27 @@ class Launcher:
         self.threads = self.block * math.prod(kernel.grid)
         self.index = np.arange(self.threads)  # of each thread in the grid
         self.random = np.random.default_rng(0)
+        self.shared_bytes = 0  # dynamic; a case may set it
         self._problems = problems
 
-    def __call__(self, *arguments: Any, shared_bytes: int = 0) -> None:
+    def __call__(self, *arguments: Any) -> None:
         """Launch and wait. NumPy arrays go to the device and come back; one that is given twice goes once."""
         arrays = {id(value): value for value in arguments if isinstance(value, np.ndarray)}
         copies = {key: self.device.array(value) for key, value in arrays.items()}
-        launch = self.module[self.kernel.name][self.kernel.grid, self.kernel.block, shared_bytes]
+        launch = self.module[self.kernel.name][self.kernel.grid, self.kernel.block, self.shared_bytes]
         launch(*(copies.get(id(value), value) for value in arguments))
         self.device.synchronize()
         for key, copy in copies.items():
             arrays[key][...] = copy.numpy()
 
-    def table(
-        self, expected: Mapping[str, Any], dtype: DTypeLike | None = None, *, shared_bytes: int = 0, **arguments: Any
-    ) -> None:
+    def table(self, expected: Mapping[str, Any], dtype: DTypeLike | None = None, **arguments: Any) -> None:
         """Launch with a table and then `arguments`, and judge each row.
 
         What is expected of a row is its values or a model of one thread, alone or in an `Expected`.
         """
         inputs = {name: value.copy() for name, value in arguments.items() if isinstance(value, np.ndarray)}
         table = Table(self.kernel.source.path, self.threads, inputs)
-        self(table.cells, *arguments.values(), shared_bytes=shared_bytes)
+        self(table.cells, *arguments.values())
         self._problems += table.problems(expected, dtype)
 
     def expect(self, what: str, got: Any, expectation: Any) -> None:
@@ -60,9 +60,13 @@ class Launcher:
         if (wrong := differs(got, wanted, expected)).any():
             self._problems.append(describe(f"{self._place}: {what}", wrong, "element", got, wanted, {}))
 
-    def expect_error(self, pattern: str, *arguments: Any, shared_bytes: int = 0) -> None:
+    def expect_lines(self, what: str, got: list[str], expected: list[str]) -> None:
+        if changes := list(difflib.unified_diff(expected, got, "expected", "got", n=0, lineterm="")):
+            self._problems.append("\n  ".join([f"{self._place}: {what} is wrong", *changes]))
+
+    def expect_error(self, pattern: str, *arguments: Any) -> None:
         try:
-            self(*arguments, shared_bytes=shared_bytes)
+            self(*arguments)
             got = "none"
         except crosslane.LaunchError as error:
             got = str(error)

@@ -63,7 +63,7 @@ class Table:
     def _judge(self, row: Row, cells: Values, expectation: Any, dtype: DTypeLike | None) -> Iterator[str]:
         expected = expectation if isinstance(expectation, Expected) else Expected(expectation)
         values = self._evaluate(expected.values) if callable(expected.values) else np.asarray(expected.values)
-        wanted = np.broadcast_to(_converted(values, dtype), cells.shape)
+        wanted = np.broadcast_to(_converted(values, expected.dtype or dtype), cells.shape)
         got = cells.view(np.float64) if is_float(wanted.dtype) else cells.astype(wanted.dtype)
         what, reached = f"{row.place}: {row.text}", np.broadcast_to(expected.reached, cells.shape).astype(bool)
         if (astray := (cells != _UNTOUCHED) != reached).any():

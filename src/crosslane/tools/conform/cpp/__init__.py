@@ -1,6 +1,11 @@
 """The part for CUDA and HIP. `table.h` is the kernels' side of a table."""
 
-from crosslane.tools.conform.cpp import blocks, control, warps
+import importlib
 
-_MODULES = (blocks, control, warps)
-GROUPS = [module.group for module in _MODULES]
+from crosslane.tools.conform.cases import Group
+
+_NAMES = """
+    language arguments memory blocks control warps atomics integers floats functions narrow_floats groups libraries ptx
+    services hip
+"""
+GROUPS: list[Group] = [importlib.import_module(f"{__name__}.{name}").group for name in _NAMES.split()]

@@ -39,3 +39,8 @@ def words(random: np.random.Generator, count: int = 128) -> dict[str, Values]:
     a, b, c = random.integers(0, 2**32, (3, count), dtype=np.uint32)
     a[:64], b[:64] = np.repeat(edges, 8), np.tile(edges, 8)
     return {"a": a, "b": b, "c": c}
+
+
+def nth_set(mask: int, base: int, offset: int, bits: int = 32) -> int:
+    places = range(base, bits) if offset > 0 else range(base, -1, -1) if offset < 0 else range(base, base + 1)
+    return [*[place for place in places if mask >> place & 1][max(abs(offset), 1) - 1 :], -1][0]

@@ -1,6 +1,8 @@
 // The kernels' side of tables.py. Include it last.
 #pragma once
 
+#include <type_traits>
+
 typedef unsigned long long u64;
 typedef u64 Cell;
 constexpr int COLUMNS = 256, FIRST_ROW = __COUNTER__ + 1;
@@ -20,11 +22,12 @@ __device__ inline int start(Cell *&table) {
 }
 
 template <class T> __device__ Cell cell_of(T value) {
-    if constexpr (__is_integral(T) || __is_enum(T)) return Cell(value);
-    else if constexpr (__is_floating_point(T)) return __builtin_bit_cast(Cell, double(value));
+    if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) return Cell(value);
+    else if constexpr (std::is_floating_point_v<T>) return __double_as_longlong(value);
     else return cell_of(float(value));
 }
 
-// Rows are counted in the text, so these must not be used within another macro's definition.
+// Rows are counted in the text, so these must not be used in another macro's definition, nor in an `#if` that
+// more rows follow.
 #define PUT(...) (table[(__COUNTER__ - FIRST_ROW) * COLUMNS] = cell_of(__VA_ARGS__))
 #define PUT_AS(name, ...) PUT(__VA_ARGS__)
