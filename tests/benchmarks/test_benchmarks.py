@@ -51,6 +51,24 @@ def test_speedup_is_against_the_faster_peer_that_finished():
     assert summary["minimum"] == 0.5
 
 
+@pytest.mark.parametrize(
+    ("peer_seconds", "failures", "passes"),
+    [(0.96, {}, True), (0.94, {}, False), (2, {"NVRTC": {"b": "wrong"}}, False)],
+)
+def test_goal_needs_the_mean_over_every_kernel(peer_seconds, failures, passes):
+    kernels = {"a": {"crosslane": 1, "NVRTC": peer_seconds}}
+    assert Report(2, {}, failures, "cuda", goal=0.95, kernels=kernels).passes() == passes
+
+
+def test_gpu_mode_checks_and_times_on_the_stand_in(stand_in):
+    options = ["--device", "cuda", "--size", "small", "--only", "reduce_shuffle", "--no-peers", "--json"]
+    result = stand_in("cuda").python(str(KERNELS.parent / "run.py"), *options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    report = json.loads(result.stdout)
+    assert report["kernels"]["reduce_shuffle"]["crosslane"] > 0
+    assert list(report["empty_launch"]) == ["crosslane"]
+
+
 def test_harness_reports_every_figure():
     command = [sys.executable, KERNELS.parent / "run.py", "--only", "transpose", "--no-peers", "--json"]
     result = subprocess.run(command, capture_output=True, text=True)

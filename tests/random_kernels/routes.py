@@ -7,6 +7,7 @@ import os
 from unittest import mock
 
 import numpy as np
+import stand_ins
 from devices.interpreted import InterpretedDevice
 
 import crosslane as xl
@@ -55,10 +56,18 @@ def _final_ir(machine, any_block, trial, arguments):
     module["k"][trial.grid, trial.block, trial.shared_bytes](*arguments)
 
 
+def _emulated_ptx(trial, arguments):
+    """This leaves the stand-in as the process's driver, so only a worker may take it."""
+    ctypes.CDLL(str(stand_ins.folder("cuda") / stand_ins.LIBRARIES["cuda"]))
+    module = xl.compile(trial.source, language="cuda", device="cuda")
+    module["k"][trial.grid, trial.block, trial.shared_bytes](*arguments)
+    module.device.synchronize()
+
+
 ROUTES = {"imported": _imported, "optimised": _optimised, "cpu": _cpu}
 GPU_ROUTES = {name: functools.partial(_final_ir, name, False) for name in ("sm_75", "gfx90a", "gfx1100")}
 GPU_ROUTES |= {f"{name}-any-block": functools.partial(_final_ir, name, True) for name in ("sm_90", "gfx942")}
-ROUTES |= GPU_ROUTES
+ROUTES |= GPU_ROUTES | {"ptx": _emulated_ptx}
 if np._core._multiarray_umath.__cpu_features__.get("AVX2"):
     ROUTES["haswell"] = _haswell
 

@@ -5,7 +5,7 @@ import pytest
 
 from random_kernels.generator import generate
 from random_kernels.program import Trial
-from random_kernels.routes import GPU_ROUTES, ROUTES, first_difference
+from random_kernels.routes import GPU_ROUTES, ROUTES
 from random_kernels.worker import Worker
 
 
@@ -40,9 +40,9 @@ __global__ void k(unsigned* inside, unsigned* after) {
 
 
 @pytest.mark.parametrize("route", ROUTES)
-def test_a_ballot_before_a_break_meets_those_who_leave_and_one_after_the_loop_meets_all(route):
+def test_a_ballot_before_a_break_meets_those_who_leave_and_one_after_the_loop_meets_all(route, worker):
     thread = np.arange(40)
     whole_warp = np.where(thread < 32, 0xFFFFFFFF, 0xFF)
     expected = {"inside": (0x11111111 << thread % 4) & whole_warp, "after": whole_warp}
     arguments = {name: np.zeros(40, np.uint32) for name in expected}
-    assert first_difference(Trial(BALLOTS, (1, 1, 1), (40, 1, 1), 0, arguments, expected), route) is None
+    assert worker.judge(Trial(BALLOTS, (1, 1, 1), (40, 1, 1), 0, arguments, expected), route) is None

@@ -40,9 +40,12 @@ class Worker:
             self.close()
             return Failure("a hang", f"no result after {self.timeout} s")
         try:
-            return self.connection.recv()
+            failure = self.connection.recv()
         except EOFError:
             return Failure("a crash", f"the process ended with status {self.close()}")
+        if failure and failure.kind.startswith(("LaunchError", "DeviceError")):
+            self.close()  # after a fault, a GPU's driver refuses all work
+        return failure
 
     def close(self):
         process, self.process = self.process, None
