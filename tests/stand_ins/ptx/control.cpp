@@ -209,6 +209,7 @@ Forms control_forms() {
         {"trap", "", [](Thread&, const Instruction&) { fail(Error::trap, "trap"); }},
         {"brkpt", "", [](Thread&, const Instruction&) { fail(Error::trap, "breakpoint"); }},
         {"nanosleep u32", "u", do_nothing},
+        {"pmevent mask?", "u", do_nothing},
         {"membar cta|gl|sys", "", do_nothing},
         {"fence sc|acq_rel|acquire|release? cta|cluster|gpu|sys", "", do_nothing},
         {"prefetch global|local? L1|L2|L2::evict_last|L2::evict_normal", "m", do_nothing},
