@@ -34,7 +34,7 @@ class Machine:
     @property
     def limits(self) -> Limits:
         shared = _SHARED_KIB.get(self.name, 64) << 10
-        return Limits(self.name, static_shared_bytes=shared, parameter_bytes=32764, private_bytes=_PRIVATE_BYTES)
+        return Limits(self.name, shared, parameter_bytes=32764, private_bytes=_PRIVATE_BYTES, shared_alignment=16)
 
     @property
     def processor(self) -> Processor:
@@ -42,8 +42,7 @@ class Machine:
 
 
 def machine_named(name: str | None) -> Machine:
-    """Settings after the name, as in "gfx90a:sramecc+:xnack-", make no difference to the code."""
-    processor = (name or DEFAULT).partition(":")[0]
+    processor = (name or DEFAULT).partition(":")[0]  # settings such as ":xnack-" make no difference
     if processor not in PROCESSORS:
         known = ", ".join(PROCESSORS)
         raise CompileError.at(NOWHERE, f"no AMD architecture is named '{name}'; the known ones are {known}")

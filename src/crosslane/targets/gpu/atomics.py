@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from crosslane.core.passes import function_pass
-from crosslane.core.types import PTR, IntType, Space, integer, space_of
+from crosslane.core.types import IntType, Space, integer, pointer, space_of
 from crosslane.dialects import flow, memory
 from crosslane.dialects.builder import Builder
 from crosslane.transforms.expand_atomics import make_loop, make_plain
@@ -18,8 +18,8 @@ def legalise_atomics(function: flow.Function, has_atomic: Callable[[memory.Atomi
         if space is Space.PRIVATE or (space is Space.CONSTANT and isinstance(op, memory.AtomicLoad)):
             make_plain(b, op)
             continue
-        if space is Space.CONSTANT:
-            op.set_operand(0, b(memory.Cast, op.address, type=PTR))
+        if space is Space.CONSTANT:  # the user's mistake. LLVM would see through a generic pointer, and give up
+            op.set_operand(0, b(memory.Cast, op.address, type=pointer(Space.GLOBAL)))
         if not isinstance(op.accessed, IntType) and op.attributes.get("kind", "exchange") == "exchange":
             op = _on_bits(b, op)
         if isinstance(op, memory.Atomic) and not has_atomic(op):

@@ -19,6 +19,7 @@ class Limits:
     static_shared_bytes: int
     parameter_bytes: int
     private_bytes: int  # for each thread
+    shared_alignment: int = 1  # what the back end may raise that of a shared array to
 
 
 def kernels_of(module: Module) -> list[flow.Function]:
@@ -38,6 +39,14 @@ def parameter_bytes(kernel: flow.Function, hidden: int) -> int:
     return (-(-size // POINTER_SIZE) + hidden) * POINTER_SIZE if hidden else size
 
 
+def _padded(arrays: list[memory.Global] | list[memory.Local], raised: int) -> int:
+    """Each takes a multiple of its alignment."""
+    total = 0
+    for op in arrays:
+        total += op.size + -op.size % max(op.alignment, min(raised, 1 << (op.size - 1).bit_length()))
+    return total
+
+
 def check_limits(module: Module, limits: Limits, standalone: bool) -> None:
     def check(size: int, limit: int, what: str, culprits: list[memory.Global] | list[memory.Local]) -> None:
         if size > limit:
@@ -47,8 +56,8 @@ def check_limits(module: Module, limits: Limits, standalone: bool) -> None:
 
     for kernel in kernels_of(module):
         used, arrays = globals_of(module, kernel), kernel.walk(memory.Local)
-        shared = [op for op in used if op.space == Space.SHARED]
+        shared = [op for op in used if op.space == Space.SHARED and not op.dynamic]
         hidden = 0 if standalone else sum(bool(op.variable) for op in used)
-        check(static_shared_bytes(shared), limits.static_shared_bytes, "static shared memory", shared)
+        check(_padded(shared, limits.shared_alignment), limits.static_shared_bytes, "static shared memory", shared)
         check(parameter_bytes(kernel, hidden), limits.parameter_bytes, "parameters", [])
-        check(sum(op.size for op in arrays), limits.private_bytes, "local memory", arrays)
+        check(_padded(arrays, 1), limits.private_bytes, "local memory", arrays)
