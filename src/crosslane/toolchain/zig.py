@@ -21,7 +21,10 @@ _C_FLAGS = """
 def _package_dir() -> Path:
     spec = importlib.util.find_spec("ziglang")
     if spec is None or spec.origin is None:
-        raise Error("compiling needs the Clang and LLD of the `ziglang` package: pip install ziglang")
+        raise Error(
+            "reading C++ needs Clang, and making code for AMD or the cpu needs LLD;"
+            " both are in the `ziglang` package: pip install ziglang"
+        )
     return Path(spec.origin).parent
 
 
