@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from functools import reduce
 from typing import Any
 
@@ -36,11 +37,11 @@ class Meetings:
 
     def __init__(self, lanes: Lanes) -> None:
         self.alive = set(lanes)
-        self._awaited: dict[int, Operation] = {}
+        self._waiters: defaultdict[int, int] = defaultdict(int)  # for each lane, those that wait for it to return
         self._arrivals: dict[int, tuple[tuple[Any, ...], list[Column]]] = {}
         self._answers: Column = {}
 
-    # For a warp in lockstep, which cannot wait. A lane that is named but elsewhere must return without meeting anyone.
+    # For a warp in lockstep, which cannot wait. A lane that is named but elsewhere must return, and not wait in turn.
 
     def meet(self, op: nvidia.Meeting, operands: list[Column], lanes: Lanes) -> Column:
         answers: Column = {}
@@ -53,12 +54,13 @@ class Meetings:
         return answers
 
     def expect(self, op: Operation, present: Lanes, mask: int = I32.mask) -> None:
-        if late := [lane for lane in present if lane in self._awaited]:
-            raise LaunchError(f"{self._awaited[late[0]].location}: waits for the lanes {late}, which go to {op!r}")
+        if late := [lane for lane in present if self._waiters[lane] & mask]:
+            raise LaunchError(f"{op.location}: the lanes {late} wait here for others, which wait for them elsewhere")
         absent = [lane for lane in self.alive.difference(present) if mask >> lane & 1]
         if absent and op.attributes.get("aligned"):
             raise LaunchError(f"{op.location}: the lanes {absent} miss an aligned barrier")
-        self._awaited |= dict.fromkeys(absent, op)
+        for lane in absent:
+            self._waiters[lane] |= sum(1 << waiter for waiter in present)
 
     # For lanes that each run by themselves.
 

@@ -14,13 +14,23 @@ from crosslane.dialects import flow, gpu
 from crosslane.dialects.builder import Builder
 from crosslane.transforms.gpu_warps.funnel import funnel
 from crosslane.transforms.gpu_warps.waits import as_good_as_returns, beside_waiting_lanes, volatile_accesses
+from crosslane.transforms.split_barriers.prepare import straighten
 
 
 @function_pass
 def order_volatile_accesses(function: flow.Function, block: Dim3 | None = None) -> None:
     if any(op.writes for op in volatile_accesses(function)):
+        _put_arms_in_order(_Orderer(function, block))
         _funnel_jumps(_Orderer(function, block))
         _Orderer(function, block).region(function.body)
+
+
+def _put_arms_in_order(before: _Orderer) -> None:
+    waiting = containing([*before.spinning, *before.function.walk(gpu.BlockBarrier)])
+    for branch in before.function.walk(flow.If):
+        conflicts = branch in before.writing and not any(map(before.accessing.isdisjoint, branch.regions))
+        if conflicts and branch not in waiting and branch.operands[0] in before.uniformity.varying:
+            straighten(branch)
 
 
 def _funnel_jumps(before: _Orderer) -> None:
