@@ -89,13 +89,14 @@ double approximate_quotient(double a, double b) {
     return a * (std::fabs(b) > 0x1p126 ? std::copysign(0.0, b) : perturbed(1 / b, 0x1p-24));
 }
 
+// These two keep the bounds that the CUDA programming guide gives for __sinf and __log2f, which are the tighter ones.
 double approximate_sine(double exact, double angle) {
-    return std::clamp(perturbed(exact, 0, 0x1p-21 * std::max(1.0, std::fabs(angle) / (2 * M_PI))), -1.0, 1.0);
+    return std::clamp(perturbed(exact, 0, 0x1.4p-22 * std::max(1.0, std::fabs(angle) / M_PI)), -1.0, 1.0);
 }
 
 double approximate_logarithm(double a) {
     const double exact = std::log2(a);
-    return exact == std::trunc(exact) ? exact : perturbed(exact, 0x1.8p-23, 0x1.8p-23);
+    return exact == std::trunc(exact) ? exact : perturbed(exact, 0x1.8p-24, std::fabs(exact) < 1 ? 0x1.8p-23 : 0);
 }
 
 double upper_word(double value) {
