@@ -99,8 +99,8 @@ class _InterpretedFunction(Function):
         return functools.partial(self._launch, geometry)
 
     def _launch(self, geometry, *arguments):
-        packed, owners = self._packer.pack(arguments)
-        storage = _HostStorage([*self._device.arrays.values(), *(a for a in owners if isinstance(a, np.ndarray))])
+        packed, uses = self._packer.pack(arguments)
+        storage = _HostStorage([*self._device.arrays.values(), *(use.memory.owner for use in uses)])
         bits = [self._bits(parameter, packed, storage) for parameter in self._signature.parameters]
         placed = {symbol: array.address for symbol, array in self._arrays.items()}
         interpreter = interpreter_for(self._module, self._device.kind, storage=storage, placed=placed)
