@@ -24,12 +24,15 @@ from crosslane.transforms.expand_wide_integers import expand_wide_integers
 from crosslane.transforms.gpu_services import LOWER_SERVICES
 from crosslane.transforms.inline import inline
 from crosslane.transforms.lower_recursion import lower_recursion
+from crosslane.transforms.lower_recursion.machine import StackBytes
 from crosslane.transforms.lower_switches import lower_switches
 from crosslane.transforms.pipelines import AFTER_INLINING
 from crosslane.transforms.remove_dead_code import remove_dead_code, remove_dead_symbols
 from crosslane.transforms.simplify import simplify
 from crosslane.transforms.specialise import extract_kernel, specialise
 from crosslane.transforms.split_inductions import split_inductions
+
+_STACK = StackBytes(usual=8 << 10, most=32 << 10)  # a card reserves it for each of some 300,000 threads
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ class Vendor:
 def passes_for(shape: LaunchShape | None, vendor: Vendor) -> list[Pass]:
     return [
         partial(choose_assembly, has_instruction=vendor.has_instruction),
-        lower_recursion,
+        partial(lower_recursion, stack=_STACK),
         inline,
         *([partial(specialise, shape=shape)] if shape else []),
         lower_switches,

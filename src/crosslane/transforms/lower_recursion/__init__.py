@@ -17,13 +17,13 @@ from crosslane.core.ir import Module, Symbol
 from crosslane.dialects import flow, gpu
 from crosslane.errors import CompileError
 from crosslane.transforms.inline import inline_into
-from crosslane.transforms.lower_recursion.machine import Machine
+from crosslane.transforms.lower_recursion.machine import Machine, StackBytes
 from crosslane.transforms.promote_locals import promote_locals
 from crosslane.transforms.remove_dead_code import remove_dead_code
 from crosslane.transforms.simplify import simplify
 
 
-def lower_recursion(module: Module) -> None:
+def lower_recursion(module: Module, stack: StackBytes | None = None) -> None:
     groups = recursive_groups(module)
     recursive = {symbol for group in groups for symbol in group}
     for group in groups:
@@ -38,7 +38,7 @@ def lower_recursion(module: Module) -> None:
         for run in (promote_locals, simplify, remove_dead_code):
             run(members)
         for entry in dict.fromkeys(call.callee for call in module.walk(flow.Call) if call.callee in group):
-            module.body.insert(Machine(members.clone({}), in_lockstep).build(entry))
+            module.body.insert(Machine(members.clone({}), in_lockstep, stack or StackBytes()).build(entry))
 
 
 def _refuse_barriers(module: Module, functions: list[Symbol]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from crosslane.analysis.structure import containing
 from crosslane.core.ir import Module, Operation, Value
@@ -14,15 +15,19 @@ from crosslane.transforms.lower_recursion.frames import Frame
 from crosslane.transforms.lower_recursion.steps import Step, Steps, is_tail_call
 from crosslane.transforms.spread_locals import MAX_LOCAL_BYTES
 
-STACK_BYTES = 32 * 1024  # 32 times CUDA's default
-MIN_DEPTH = 128  # large frames get a larger stack, up to MAX_LOCAL_BYTES
+MIN_DEPTH = 128  # large frames get a larger stack
 _CACHE_LINE = 64  # between the stacks of neighbouring threads, which would otherwise share a set of the cache
+
+
+class StackBytes(NamedTuple):
+    usual: int = 32 * 1024  # 32 times CUDA's default
+    most: int = MAX_LOCAL_BYTES
 
 
 class Machine:
     """All frames have one size, so a thread's place is a depth and a step. It uses up the `members`."""
 
-    def __init__(self, members: Module, in_lockstep: bool) -> None:
+    def __init__(self, members: Module, in_lockstep: bool, stack: StackBytes) -> None:
         self.members = members.symbols()
         self.in_lockstep = in_lockstep
         self.function = flow.Function()
@@ -36,7 +41,7 @@ class Machine:
         self.numbers = {step: n for n, step in enumerate(s for steps in self.steps.values() for s in steps.in_order)}
         alignment = max(frame.alignment for frame in self.frames)
         self.frame_size = -(-max(frame.size for frame in self.frames) // alignment) * alignment
-        room = min(max(STACK_BYTES, MIN_DEPTH * self.frame_size), MAX_LOCAL_BYTES - _CACHE_LINE)
+        room = min(max(stack.usual, MIN_DEPTH * self.frame_size), stack.most - _CACHE_LINE)
         self.max_depth = max(room // self.frame_size, 1)
         assert isinstance(self.stack.op, memory.Local)
         self.stack.op.size, self.stack.op.alignment = self.max_depth * self.frame_size + _CACHE_LINE, alignment
