@@ -6,7 +6,9 @@
 Importing this loads all that a cached kernel needs, and nothing that compiles.
 """
 
-import crosslane.runtime.cpu  # noqa: F401  (here rather than in the first load, which should be quick)
+import crosslane.runtime.cpu  # the devices are here rather than in the first load, which should be quick
+import crosslane.runtime.cuda
+import crosslane.runtime.hip  # noqa: F401
 from crosslane.compilers.kernels import Kernel, Module, compile, load
 from crosslane.errors import CheckError, CompileError, DeviceError, Diagnostic, Error, InternalError, LaunchError
 from crosslane.runtime import Array, Device, Event, Stream, device, devices

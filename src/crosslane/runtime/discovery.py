@@ -43,7 +43,7 @@ def device(name: str | Device | None = None) -> Device:
     if isinstance(name, Device):
         return name
     if name is None:
-        name = os.environ.get("CROSSLANE_DEVICE") or _first_gpu() or "cpu"
+        name = os.environ.get("CROSSLANE_DEVICE") or _default_name()
     kind, colon, index = str(name).partition(":")
     found = devices_of(kind)
     for candidate in found:  # a card that cannot be used is left out, and the others keep their numbers
@@ -52,14 +52,18 @@ def device(name: str | Device | None = None) -> Device:
     raise DeviceError(f"there is no device '{name}'; this machine has {', '.join(d.name for d in found)}")
 
 
-def _first_gpu() -> str | None:
+def _default_name() -> str:
+    gpu = _first_gpu()
+    if gpu and gpu.is_inherited:
+        warnings.warn(f"a forked child cannot use {gpu.kind}, so its default device is cpu", stacklevel=3)
+    return gpu.name if gpu and not gpu.is_inherited else "cpu"
+
+
+@functools.cache
+def _first_gpu() -> Device | None:
     """Only the standard kinds can be the default: scanning for others would slow every first load."""
-    for kind in STANDARD_KINDS:
-        if registry.devices.is_known(kind):
-            with contextlib.suppress(DeviceError):
-                for candidate in devices_of(kind):
-                    if candidate.is_gpu and candidate.is_inherited:
-                        warnings.warn(f"a forked child cannot use {kind}, so its default is cpu", stacklevel=3)
-                    elif candidate.is_gpu:
-                        return candidate.name
+    for kind in filter(registry.devices.is_known, STANDARD_KINDS):
+        with contextlib.suppress(DeviceError):
+            if devices_of(kind)[0].is_gpu:
+                return devices_of(kind)[0]
     return None

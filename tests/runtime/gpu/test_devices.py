@@ -23,6 +23,11 @@ def test_on_a_card(stand_in, vendor):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
+def test_the_conformance_suite_on_the_emulated_card(stand_in):
+    result = stand_in("cuda").python("-m", "crosslane", "conform", "--device", "cuda", log="")
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
 @pytest.mark.parametrize(
     ("vendor", "settings", "line"),
     [
@@ -60,7 +65,7 @@ xl.device("cuda")"""
 def test_without_a_driver_nothing_of_a_gpu_is_imported():
     code = """
 import ctypes, sys, crosslane.cli
-def absent(name): raise OSError(f"{name}: cannot open shared object file")
+def absent(name, mode=0): raise OSError(f"{name}: cannot open shared object file")
 ctypes.CDLL = absent
 crosslane.devices()
 assert not {"cuda", "crosslane.runtime.gpu"} & sys.modules.keys()

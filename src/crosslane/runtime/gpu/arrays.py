@@ -28,8 +28,8 @@ class GpuArray(Array):
         super().__init__(device, view.shape, view.dtype)
         self.view = view
         self.memory = Memory(view.address, view.dtype, True, view.writable, view.owner)
-        # Equal for two arrays if every parameter that takes one takes the other.
-        self.traits = _traits.setdefault((device, view.dtype, view.writable, view.address % 16), object())
+        traits = _traits.setdefault((device, view.dtype, view.writable, view.address % 16), object())
+        self.glance = traits, view.address  # as `libraries.Library.glance` gives; the token is quick to hash
 
     @property
     def address(self) -> int:

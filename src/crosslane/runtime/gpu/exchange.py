@@ -1,23 +1,16 @@
-"""Other libraries' arrays on a card, through DLPack or the CUDA array interface, and the streams that they use."""
+"""Other libraries' arrays on a card, through DLPack or the CUDA array interface."""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from crosslane.runtime import dlpack
 from crosslane.runtime.gpu.api import Card, DriverError, Result
+from crosslane.runtime.gpu.libraries import library_of
 from crosslane.runtime.gpu.streams import GpuStream
 
-# Neither protocol lets a consumer tell the producer when it has finished, and DLPack does not name the producer's
-# stream. So a library that is known is asked for the stream that its next work goes to, given itself and the card.
-_CURRENT_STREAMS: dict[str, Callable[[Any, int], int]] = {
-    "torch": lambda torch, index: torch.cuda.current_stream(index).cuda_stream,
-    "cupy": lambda cupy, index: cupy.cuda.get_current_stream().ptr,
-}
 _checked: set[tuple[type, Card]] = set()
 
 
@@ -83,11 +76,8 @@ def _through_interface(value: Any, stream: GpuStream) -> Loan:
 
 
 def _current_stream(value: object, card: Card) -> int | None:
-    for base in type(value).__mro__:
-        library = base.__module__.partition(".")[0]
-        if library in _CURRENT_STREAMS:
-            return _CURRENT_STREAMS[library](sys.modules[library], card.facts.ordinal) or card.default_stream
-    return None
+    library = library_of(type(value))
+    return (library.current_stream(card.facts.ordinal) or card.default_stream) if library else None
 
 
 def _index_of(address: int, card: Card) -> int:

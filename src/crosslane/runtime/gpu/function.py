@@ -16,6 +16,7 @@ from crosslane.runtime.base import Function, Stream
 from crosslane.runtime.geometry import Geometry, check_shared_memory
 from crosslane.runtime.gpu.api import Card, DriverError, Handle
 from crosslane.runtime.gpu.launches import Launch
+from crosslane.runtime.gpu.parameters import Shortcut
 from crosslane.runtime.gpu.streams import GpuStream
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class GpuFunction(Function):
         self.executable = executable
         self.signature = signature
         self.locate = locate
+        self.shortcut = Shortcut(signature)
         self._variables = variables
         check_shared_memory(signature, device.limits, executable.static_shared_bytes, 0)
         with device.context as card:
@@ -60,7 +62,8 @@ class GpuFunction(Function):
                 self._check_residency(card, geometry)
             hidden = [self.device.service_address(Service(name), queue) for name in self.executable.services]
             hidden += [variable.address for variable in self._variables]
-            return Launch(self, queue, card.launcher(self._handle, geometry, queue.handle, is_cooperative), hidden)
+            start = card.launcher(self._handle, geometry, queue.handle, is_cooperative)
+        return Launch(self, queue, start, hidden).launch
 
     def _check_threads(self, card: Card, geometry: Geometry) -> None:
         for axis, blocks, threads in zip("xyz", geometry.grid, geometry.block, strict=True):

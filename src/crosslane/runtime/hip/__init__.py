@@ -5,7 +5,6 @@ With no runtime, looking for them costs a few failed `dlopen`s.
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
 import os
 from collections.abc import Iterator
@@ -18,11 +17,13 @@ _NAMES = ("libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6")
 
 def find_devices() -> list[Device]:
     reason = f"there is no HIP runtime ({_NAMES[0]}); with an AMD card, install ROCm 6 or 7, or set $ROCM_PATH"
-    for path in _candidates():
+    for path, mode in _candidates():
         try:
-            library = ctypes.CDLL(path)
+            library = ctypes.CDLL(path, mode)
         except OSError as error:
-            if not str(error).startswith(path):  # it is there, but something that it needs is not
+            if mode != os.RTLD_NOLOAD and not str(error).startswith(
+                path
+            ):  # it is there, but something that it needs is not
                 reason = f"{path} cannot be loaded ({error}); repair the installation of ROCm"
             continue
         if hasattr(library, "hipGetDevicePropertiesR0600"):
@@ -34,12 +35,9 @@ def find_devices() -> list[Device]:
     raise DeviceError(reason)
 
 
-def _candidates() -> Iterator[str]:
+def _candidates() -> Iterator[tuple[str, int]]:
     """One that is loaded comes first: PyTorch brings its own, and two would not know each other's streams."""
-    with contextlib.suppress(OSError), open("/proc/self/maps", "rb") as maps:
-        text = maps.read()
-        if (at := text.find(b"/libamdhip64.so")) >= 0:
-            yield os.fsdecode(text[text.index(b"/", text.rfind(b"\n", 0, at) + 1) : text.index(b"\n", at)])
-    yield from _NAMES
-    for prefix in filter(None, (os.environ.get("ROCM_PATH"), os.environ.get("HIP_PATH"), "/opt/rocm")):
-        yield from (os.path.join(prefix, "lib", name) for name in _NAMES)
+    yield from ((name, mode) for mode in (os.RTLD_NOLOAD, os.RTLD_LOCAL) for name in _NAMES)
+    for prefix in (os.environ.get("ROCM_PATH"), os.environ.get("HIP_PATH"), "/opt/rocm"):
+        if prefix and os.path.isdir(prefix):
+            yield from ((os.path.join(prefix, "lib", name), os.RTLD_LOCAL) for name in _NAMES)

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import ml_dtypes
 import numpy as np
 import pytest
-from rig import DEVICE, DRIVER, IS_CUDA, increment, ints, logged, named, peek
+from rig import DEVICE, DRIVER, IS_CUDA, SOURCE, increment, ints, logged, named, peek, settle
 
 import crosslane as xl
 
@@ -25,6 +25,8 @@ def foreign_stream():
 
 class Theirs:
     """Four ints, which are still being written on the library's stream."""
+
+    was_exported = False
 
     def __init__(self, stream):
         self.stream = stream
@@ -49,6 +51,7 @@ class ByDlpack(Theirs):
         return self.where
 
     def __dlpack__(self, *, stream=None):
+        self.was_exported = True
         assert stream not in ((None, 0, 2) if IS_CUDA else (None, 1, 2))
         with DEVICE.context as card:
             card.record(event := card.create_event(False), self.stream)
@@ -58,6 +61,18 @@ class ByDlpack(Theirs):
 
 class Tensor(ByDlpack):
     __module__ = "torch"
+    device, dtype, requires_grad = "cuda:0", "int32", False
+
+    def data_ptr(self):
+        return self.memory.address
+
+    def is_contiguous(self):
+        return True
+
+    def is_conj(self):
+        return False
+
+    is_neg = is_conj
 
 
 class Parameter(Tensor):
@@ -66,6 +81,11 @@ class Parameter(Tensor):
 
 class CupyArray(ByDlpack):
     __module__ = "cupy"
+    dtype, flags = np.dtype("i4"), SimpleNamespace(c_contiguous=True)
+
+    @property
+    def data(self):
+        return SimpleNamespace(ptr=self.memory.address, device_id=0)
 
 
 class ByInterface(Theirs):
@@ -90,22 +110,38 @@ def their_stream(request, monkeypatch):
 @pytest.mark.parametrize("kind", [Parameter, CupyArray, ByInterface, ByDlpack])
 @pytest.mark.parametrize("has_stream", [False, True])
 def test_work_is_in_order_both_ways_with_no_copy(kind, has_stream, their_stream):
-    array, stream = kind(their_stream), DEVICE.stream() if has_stream else None
-    with logged() as calls:
-        increment(array, array, stream)
-    assert not named(calls, "Memcpy")
-    assert bool(named(calls, "Synchronize")) == (kind is ByDlpack)  # only a library that is not known is waited for
-    assert array.read() == 11
+    settle()
+    launch = xl.load(SOURCE)["increment"][1, 4, 0, DEVICE.stream() if has_stream else None]
+    arrays = []  # freeing one would wait
+    for turn in range(2):
+        arrays.append(array := kind(their_stream))
+        with logged() as calls:
+            launch(array, array)
+        assert not named(calls, "Memcpy")
+        assert bool(named(calls, "Synchronize")) == (kind is ByDlpack)  # only an unknown library is waited for
+        assert array.was_exported == (kind is ByDlpack or (turn == 0 and kind is not ByInterface))
+        assert array.read() == 11
 
 
-def test_an_array_is_kept_until_the_kernel_has_run(their_stream):
-    array, result = ByInterface(their_stream), DEVICE.empty(4, np.int32)
-    alive = weakref.ref(array)
-    increment(array, result)
-    del array
-    assert alive()
-    assert result.numpy()[0] == 11
-    assert not alive()
+@pytest.mark.parametrize("kind", [Tensor, ByInterface])
+def test_an_array_is_kept_until_the_kernel_has_run(kind, their_stream):
+    for _ in range(2):
+        array, result = kind(their_stream), DEVICE.empty(4, np.int32)
+        alive = weakref.ref(array.memory)
+        increment(array, result)
+        kept = array.source, array.result  # the imitation's own work uses these
+        del array
+        assert alive()
+        assert (result.numpy()[0], kept[0].numpy()[0]) == (11, 10)
+        assert not alive()
+
+
+def test_a_tensor_unlike_those_that_passed_is_checked_again(their_stream):
+    array = Tensor(their_stream)
+    increment(array, array)
+    array.device, array.where = "cuda:1", (WHERE[0], 1)
+    with pytest.raises(xl.LaunchError, match=r"is on .*:1"):
+        increment(array, array)
 
 
 @pytest.mark.parametrize("kind", [Tensor, ByInterface])

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from rig import DEVICE, DRIVER, IS_CUDA, MODULE, SOURCE, increment, ints, logged, named, peek
+from rig import DEVICE, DRIVER, IS_CUDA, MODULE, SOURCE, increment, ints, logged, named, peek, settle
 
 import crosslane as xl
 
@@ -49,6 +49,7 @@ def test_a_wrong_argument_is_refused_after_right_ones_too(index, value, words):
 
 
 def test_a_launch_on_device_arrays_is_queued_and_calls_nothing_else():
+    settle()
     source, target = DEVICE.array(ints(1, 2, 3, 4)), DEVICE.array(ints(0, 0, 0, 0))
     increment(source, target)
     with logged() as calls:

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import ml_dtypes
 import numpy as np
 import pytest
-from rig import DEVICE, DRIVER, IS_CUDA, SOURCE, increment, ints, logged, named, peek
+from rig import DEVICE, DRIVER, IS_CUDA, SOURCE, increment, ints, logged, named, peek, settle
 
 import crosslane as xl
 
@@ -49,6 +49,7 @@ def test_numpy_gets_a_copy_that_cannot_be_taken_for_a_view():
 
 
 def test_memory_and_code_outlive_the_work_that_uses_them():
+    settle()
     source, target = DEVICE.array(ints(1, 2, 3, 4)), DEVICE.empty(4, np.int32)
     address, stream = source.address, DEVICE.stream()
     with logged() as calls:

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import gc
 import json
 import os
 import struct
@@ -28,6 +29,12 @@ def increment(source, target, stream=None):
 
 def ints(*values):
     return np.array(values, np.int32)
+
+
+def settle():
+    """Free now what earlier checks left behind."""
+    gc.collect()
+    DEVICE.synchronize()
 
 
 def peek(address, count=1, dtype=np.int32):
