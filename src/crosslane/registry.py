@@ -118,6 +118,13 @@ passes = Registry(
     }
     | {
         "free-chosen-locals": "crosslane.transforms.pipelines:free_chosen_locals",
+        "expand-collectives": "crosslane.transforms.gpu_warps:expand_collectives",
+        "gather-at-barriers": "crosslane.transforms.gpu_warps:gather_at_barriers",
+        "let-lanes-take-turns": "crosslane.transforms.gpu_warps:let_lanes_take_turns",
+        "order-volatile-accesses": "crosslane.transforms.gpu_warps:order_volatile_accesses",
+        "pin-leaving-arms": "crosslane.transforms.gpu_warps:pin_leaving_arms",
+        "select-amd-lanes": "crosslane.transforms.gpu_warps:select_amd_lanes",
+        "select-nvidia-lanes": "crosslane.transforms.gpu_warps:select_nvidia_lanes",
         "optimise": "crosslane.transforms.pipelines:optimise",
         "remove-dead-symbols": "crosslane.transforms.remove_dead_code:remove_dead_symbols",
         "spread-gang-locals": "crosslane.transforms.spread_locals:spread_gang_locals",

@@ -31,6 +31,7 @@ from crosslane.interpreter.storage import Fault, Storage
 from crosslane.runtime.arguments import Packer
 from crosslane.runtime.base import Device, Function
 from crosslane.runtime.cpu.device import CpuDevice
+from crosslane.transforms.choose_assembly import choose_assembly
 from crosslane.transforms.specialise import extract_kernel, static_shared
 
 MACHINES = ("sm_75", "sm_90", "gfx90a", "gfx942", "gfx1100", "gfx1201")
@@ -38,6 +39,8 @@ _ABOVE_THE_HOST = 1 << 56
 
 
 def lower(module, symbol, shape, machine):
+    module = extract_kernel(module, symbol)
+    choose_assembly(module)  # the interpreter can run the meaning of inline PTX, but not its text
     target = "ptx" if machine.startswith("sm_") else "amdgpu"
     return importlib.import_module(f"crosslane.targets.{target}").lower(module, symbol, shape, machine)
 
