@@ -55,3 +55,17 @@ def test_like_warp_operations_in_two_arms_stay_apart(build):
 def test_a_warp_operation_is_not_sunk_into_the_branch_that_uses_it(build):
     code = build(kernel("int v = __shfl_xor_sync(~0u, n[t], 1); if (t & 2) n[t] = v;"), "gfx1100")
     assert matching(code, "ds_swizzle|s_and_save|v_cmpx")[0].startswith("ds_swizzle")
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "if (i == own) { n[t] = __ballot_sync(__activemask(), x[t]); break; }",
+        "int done = 0; if (i == own) { n[t] = __ballot_sync(__activemask(), x[t]); done = 1; } if (done) break;",
+    ],
+    ids=["at once", "later"],
+)
+def test_a_warp_operation_before_a_break_stays_in_its_loop(build, turn):
+    text = "\n".join(build(kernel(f"for (int own = n[t], i = 0;; ++i) {{ {turn} }}")).instructions())
+    branches_back = [found.start() for found in re.finditer(r"branch\w* 6\d{4}", text)]  # an offset of 16 bits
+    assert re.search(r"v_cmp_\w+_f32", text).start() < max(branches_back, default=0)

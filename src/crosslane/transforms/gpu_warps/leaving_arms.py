@@ -35,5 +35,10 @@ def pin_leaving_arms(function: flow.Function, block: Dim3 | None = None, wave_si
         if (op in meeting and isinstance(op.owner, flow.Loop)) or (op in effective and op in awaited)
         if uniformity.jumps_of_some(op)
     ]
+    # A later branch may decide on the jump, and LLVM would lead an arm straight to that.
+    for loop in (op for op in ops if isinstance(op, flow.Loop) and op in meeting):
+        if loop in uniformity.parted or uniformity.jumps_of_some(loop):
+            for op in [op for op in loop.body if op.regions and op in meeting and op not in pinned]:
+                Builder.after(op).op(amd.WaveBarrier)
     for op in reversed(pinned):
         Builder.after(funnel(op)).op(amd.WaveBarrier)
