@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import numpy as np
-import pytest
 from routes import load
 
 from crosslane.frontends.cpp.prelude import HEADERS
@@ -85,45 +84,6 @@ __global__ void atomics(void *memory) {
     auto warp = cg::tiled_partition<32>(cg::this_thread_block());
     cg::reduce_update_async(warp, cuda::atomic_ref<int>(totals.reduced), i, cg::plus<int>());
 }
-
-// The first warp leaves early, and the others go on without it.
-__global__ void barriers(int *data) {
-    __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
-    __shared__ int room[96];
-    auto block = cg::this_thread_block();
-    int i = threadIdx.x;
-    if (i == 0) init(&barrier, 96);
-    block.sync();
-    cuda::memcpy_async(block, room, data, sizeof room, barrier);
-    barrier.arrive_and_wait();
-    data[i] = room[95 - i];
-    if (i < 32) return barrier.arrive_and_drop();
-    for (int turn = 0; turn < 3; ++turn) {
-        int next = room[32 + (i + 1 - 32) % 64];
-        auto token = barrier.arrive();
-        barrier.wait(cuda::std::move(token));
-        room[i] = next;
-        barrier.arrive_and_wait();
-    }
-    data[i] += 1000 * room[i];
-}
-
-__global__ void pipelines(int *out, const int *in) {
-    __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
-    __shared__ int stages[2][64];
-    auto block = cg::this_thread_block();
-    auto pipeline = cuda::make_pipeline(block, &state);
-    for (int fetched = 0, used = 0; used < 5; ++used) {
-        for (; fetched < 5 && fetched < used + 2; ++fetched) {
-            pipeline.producer_acquire();
-            cuda::memcpy_async(block, stages[fetched % 2], in + 64 * fetched, cuda::aligned_size_t<4>(256), pipeline);
-            pipeline.producer_commit();
-        }
-        pipeline.consumer_wait();
-        out[threadIdx.x] += stages[used % 2][63 - threadIdx.x];
-        pipeline.consumer_release();
-    }
-}
 """
 
 
@@ -135,16 +95,6 @@ def test_atomics_and_semaphores():
     total = sum(range(320))
     assert totals.view(np.float32)[1] == total / 2
     assert np.delete(totals, 1).tolist() == [320, 76, product, total, total, 320 * 8, 0]
-
-
-@pytest.mark.parametrize("route", ["imported", "cpu"])
-def test_barriers_and_pipelines(route):
-    run, data, i = load(route, THREADS), np.arange(96, dtype=np.int32), np.arange(96)
-    run("barriers", 1, 96, data)
-    np.testing.assert_array_equal(data, 95 - i + 1000 * np.where(i < 32, 0, 32 + (i - 29) % 64))
-    out, rows = np.zeros(64, np.int32), np.arange(320, dtype=np.int32).reshape(5, 64) ** 2
-    run("pipelines", 1, 64, out, rows)
-    np.testing.assert_array_equal(out, rows.sum(0)[::-1])
 
 
 def test_the_headers_pass_both_sides_of_a_program(reference_tool, tmp_path):

@@ -52,26 +52,12 @@ def test_memory_functions(values):
     assert values(source, 10)[:5] == [0x01010101, 0x01010101, 0x0101, 49, 196]
 
 
-def test_printf(values, capfd):
-    source = (
-        '__global__ void k(int *out) { printf("%d %.1f %s\\n", 1, 2.5f, "three"); std::printf("%lld\\n", 1ll << 40); }'
-    )
-    values(source, 1)
-    assert capfd.readouterr().out == f"1 2.5 three\n{1 << 40}\n"
-
-
 @pytest.mark.parametrize("include", ["", "#include <cassert>"])
 def test_assert_follows_ndebug(values, include):
     source = include + "\n__global__ void k(int *out) { assert(out[0] == 1); out[0] = 2; }"
     with pytest.raises(xl.LaunchError, match=r"(?s):2.*assertion failed: out\[0\] == 1"):
         values(source, 1)
     assert values(source, 1, defines={"NDEBUG": 1}) == [2]
-
-
-@pytest.mark.parametrize("function", ["__trap", "abort"])
-def test_traps(values, function):
-    with pytest.raises(xl.LaunchError, match=f"the kernel called {function}"):
-        values(f"__global__ void k(int *out) {{ if (!out[0]) {function}(); }}", 1)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,7 @@
-"""The intrinsics that name a rounding mode are exact, judged by rational arithmetic."""
+"""The intrinsics that name a rounding mode are exact, judged by rational arithmetic.
+
+The conformance suite checks them on every device; here their expansions meet many more operands.
+"""
 
 import math
 import operator
@@ -8,22 +11,11 @@ import numpy as np
 import pytest
 from transforms.math_kernels import FLOATS, all_combinations, assert_within, c_type, evaluate, samples, special_values
 
+from crosslane.tools.conform.cpp.rounding import MODES, fused, rounded, square_root
+
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
-MODES = {"rn": round, "rz": math.trunc, "ru": math.ceil, "rd": math.floor}
 INTEGERS = {"int": np.int32, "uint": np.uint32, "ll": np.int64, "ull": np.uint64}
-
-
-def rounded(exact, dtype, mode):
-    """A fraction other than zero, as a float."""
-    info, size = np.finfo(dtype), abs(exact)
-    exponent = size.numerator.bit_length() - size.denominator.bit_length()
-    exponent -= size < Fraction(2) ** exponent
-    unit = Fraction(2) ** (max(exponent, info.minexp) - info.nmant)
-    result, sign = abs(MODES[mode](exact / unit) * unit), 1 if exact > 0 else -1
-    if result > float(info.max):
-        return sign * (math.inf if mode in ("rn", "ru" if exact > 0 else "rd") else info.max)
-    return sign * float(result)
 
 
 def check_modes(name, dtype, arguments, wanted):
@@ -40,19 +32,6 @@ def operands(dtype, arity):
     if arity > 1:  # results that cancel, wholly or nearly
         groups.append([*drawn[:-1], -np.prod(drawn[:-1], axis=0)])
     return [np.concatenate(parts) for parts in zip(*groups, strict=True)]
-
-
-def fused(a, b, c):
-    return a * b + c
-
-
-def square_root(x):
-    """Close enough to round as the root does, since it is exact only where the root is."""
-    if not isinstance(x, Fraction):
-        return np.sqrt(x)
-    scaled = int(x * 4**1200)
-    root = math.isqrt(scaled)
-    return Fraction(2 * root + (root * root != scaled), 2**1201)
 
 
 ARITHMETIC = {
@@ -90,12 +69,6 @@ def test_arithmetic(name, dtype):
     check_modes(intrinsic, dtype, operands(dtype, arity), wanted)
 
 
-def test_a_product_and_a_sum_that_name_their_rounding_are_not_fused():
-    x = np.random.default_rng(0).uniform(1, 2, 100).astype(np.float32)
-    results = evaluate(["__fmul_rn(x, x) - y", "__fadd_rn(x * x, -y)"], np.float32, x, x * x)
-    np.testing.assert_array_equal(results, 0)
-
-
 def test_reciprocal_root_is_correctly_rounded():
     x = np.abs(samples(np.float32, 100_000))
     wanted = (1 / np.sqrt(x.astype(np.longdouble))).astype(np.float32)
@@ -131,19 +104,3 @@ def test_doubles_to_floats():
         return rounded(Fraction(x), np.float32, mode) if x and math.isfinite(x) else x
 
     check_modes("__double2float", np.float32, [x], wanted)
-
-
-def test_reinterpreting_bits():
-    x = samples(np.float64, 200)
-    narrow, (low, high) = x.astype(np.float32), x.view(np.int32).reshape(-1, 2).T
-    casts = [
-        "__double_as_longlong(x)",
-        "__double2hiint(x)",
-        "__double2loint(x)",
-        "__float_as_int(y)",
-        "__float_as_uint(y)",
-    ]
-    wanted = [x.view(np.int64), high, low, narrow.view(np.int32), narrow.view(np.uint32)]
-    np.testing.assert_array_equal(evaluate(casts, np.int64, x, narrow), wanted)
-    back = ["__longlong_as_double(x)", "__hiloint2double(x >> 32, x)", "__int_as_float(y)", "__uint_as_float(y)"]
-    np.testing.assert_array_equal(evaluate(back, np.float64, wanted[0], wanted[3]), [x, x, narrow, narrow])

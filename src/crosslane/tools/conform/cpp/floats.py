@@ -11,7 +11,7 @@ import numpy as np
 
 from crosslane.tools.conform.cases import Check, Group
 from crosslane.tools.conform.comparing import among
-from crosslane.tools.conform.cpp.rounding import MODES, each_rounded, fused, operands, operation, saturated
+from crosslane.tools.conform.cpp.rounding import MODES, each_rounded, fused, operands, operation, saturated, square_root
 from crosslane.tools.conform.launching import Launcher
 
 group = Group(__file__)
@@ -90,15 +90,6 @@ def parts(kernel: Launcher, dtype: Any) -> None:
     kernel.table(expected, **inputs)
 
 
-def _square_root(x: Any) -> Any:
-    """Close enough to round as the root does, since it is exact only where the root is."""
-    if not isinstance(x, Fraction):
-        return np.sqrt(x)
-    scaled = int(x * 4**1200)
-    root = math.isqrt(scaled)
-    return Fraction(2 * root + (root * root != scaled), 2**1201)
-
-
 @in_both_precisions("ieee-floats rounding-modes")
 def directed(kernel: Launcher, dtype: Any) -> None:
     inputs = operands(kernel.random, dtype)
@@ -112,7 +103,7 @@ def directed(kernel: Launcher, dtype: Any) -> None:
             f"R(mul_{mode})(x, y)": operation(operator.mul, dtype, mode, x, y),
             f"R(div_{mode})(x, y)": operation(operator.truediv, dtype, mode, x, y),
             f"R(rcp_{mode})(x)": operation(lambda x: 1 / x, dtype, mode, x),
-            f"R(sqrt_{mode})(x)": operation(_square_root, dtype, mode, x),
+            f"R(sqrt_{mode})(x)": operation(square_root, dtype, mode, x),
             f"FMA({mode})(x, y, z)": operation(fused, dtype, mode, x, y, z, is_sum=True),
         }
     kernel.table(expected, **inputs)

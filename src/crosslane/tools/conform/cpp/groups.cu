@@ -2,6 +2,7 @@
 #include <cooperative_groups/memcpy_async.h>
 #include <cooperative_groups/reduce.h>
 #include <cooperative_groups/scan.h>
+#include <cuda/atomic>
 
 #include "table.h"
 
@@ -50,6 +51,13 @@ __global__ void partitions(Cell *table, const int *a_) {
     cg::memcpy_async(block, copied, a_ + blockIdx.x * 64, sizeof copied);
     cg::wait(block);
     PUT(copied[63 - t]);
+
+    typedef cuda::atomic_ref<int, cuda::thread_scope_block> Total;
+    cg::reduce_store_async(tile, &room[t / 16], a, cg::plus<int>());
+    block.sync();
+    cg::reduce_update_async(tile, Total(room[t / 16]), a, cg::plus<int>());
+    block.sync();
+    PUT(room[t / 16]);
 }
 
 __global__ void wide_tiles(Cell *table, const int *a_) {

@@ -51,6 +51,7 @@ def partitions(kernel: Launcher) -> None:
         "neighbour(block, room, a)": a[i // 64 * 64 + (i + 1) % 64],
         "neighbour(cg::tiled_partition(block, 4), room + t / 4 * 4, a)": a[i // 4 * 4 + (i + 1) % 4],
         "copied[63 - t]": a[i ^ 63],
+        "room[t / 16]": within(i // 16, a, lambda v, _: 2 * v.sum()),
     }
     kernel.table(expected, a=a)
 

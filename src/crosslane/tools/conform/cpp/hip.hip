@@ -38,9 +38,12 @@ __global__ void words(Cell *table, const unsigned *a_, const unsigned *b_, const
     PUT(__bitextract_u32(a, 5, 9)), PUT(__bitinsert_u32(a, b, 5, 9));
     PUT(__bitextract_u64(both, 25, 19)), PUT(__bitinsert_u64(both, c, 25, 19));
     PUT(__fns32(a, b % 32, 2)), PUT(__fns64(both, c % 64, int(c % 9) - 4));
-    PUT_AS(dot_short2, amd_mixed_dot(((short2 *)a_)[i], ((short2 *)b_)[i], int(c), true));
-    PUT_AS(dot_uchar4, amd_mixed_dot(((uchar4 *)a_)[i], ((uchar4 *)b_)[i], c, false));
-    PUT_AS(dot_int, amd_mixed_dot(int(a), int(b), int(c), false));
+    PUT_AS(dot_short2, amd_mixed_dot(((short2 *)a_)[i], ((short2 *)b_)[i], int(c), i % 3));
+    PUT_AS(dot_ushort2, amd_mixed_dot(((ushort2 *)a_)[i], ((ushort2 *)b_)[i], uint(c), i % 3));
+    PUT_AS(dot_char4, amd_mixed_dot(((char4 *)a_)[i], ((char4 *)b_)[i], int(c), i % 3));
+    PUT_AS(dot_uchar4, amd_mixed_dot(((uchar4 *)a_)[i], ((uchar4 *)b_)[i], uint(c), i % 3));
+    PUT_AS(dot_int, amd_mixed_dot(((int *)a_)[i], ((int *)b_)[i], int(c), i % 3));
+    PUT_AS(dot_uint, amd_mixed_dot(((uint *)a_)[i], ((uint *)b_)[i], uint(c), i % 3));
 
     uint4 p = make_uint4(a, b, 1, a), q{b, a, 2, 3};
     PUT((p + q).w), PUT((p * 2 - q).y), PUT((~p & q).x), PUT((p == q) + 2 * (p == p)), PUT((q += p, q ^= 1, ++q).x);

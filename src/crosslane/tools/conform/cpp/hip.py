@@ -1,12 +1,10 @@
 """What HIP adds."""
 
-from collections.abc import Callable
-
 import ml_dtypes
 import numpy as np
 
 from crosslane.tools.conform.cases import Group
-from crosslane.tools.conform.comparing import among, near, only
+from crosslane.tools.conform.comparing import Expected, among, near, only
 from crosslane.tools.conform.cpp import models
 from crosslane.tools.conform.cpp.models import ballot, nth_set, signed, within
 from crosslane.tools.conform.cpp.rounding import clipped, hard_for_bytes
@@ -35,13 +33,21 @@ def lanes(kernel: Launcher) -> None:
     kernel.table(expected, a=a)
 
 
+def _dot(bits: int, least: int) -> Expected:
+    def read(word: int, bits: int) -> int:
+        return signed(word, bits) if least else word % (1 << bits)
+
+    def model(a: int, b: int, c: int, i: int) -> int:
+        total = read(c, 32) + sum(read(a >> at, bits) * read(b >> at, bits) for at in range(0, 32, bits))
+        return min(max(total, least), least + 2**32 - 1) if i % 3 else total
+
+    return Expected(model, dtype=np.uint32)
+
+
 @group.case("hip-integers hip-vectors", source("words", 128))
 def words(kernel: Launcher) -> None:
     inputs = models.words(kernel.random)
     a, b, _ = inputs.values()
-
-    def dot(a: int, b: int, c: int, bits: int, read: Callable[[int, int], int]) -> int:
-        return read(c, 32) + sum(read(a >> at, bits) * read(b >> at, bits) for at in range(0, 32, bits))
 
     field = (1 << 19) - 1
     expected = {
@@ -51,12 +57,11 @@ def words(kernel: Launcher) -> None:
         "__bitinsert_u64(both, c, 25, 19)": lambda a, b, c: (b << 32 | a) & ~(field << 25) | (c & field) << 25,
         "__fns32(a, b % 32, 2)": lambda a, b: nth_set(a, b % 32, 2),
         "__fns64(both, c % 64, int(c % 9) - 4)": lambda a, b, c: nth_set(b << 32 | a, c % 64, c % 9 - 4, 64),
-        "dot_short2": lambda a, b, c: min(max(dot(a, b, c, 16, signed), -(2**31)), 2**31 - 1),
-        "dot_uchar4": lambda a, b, c: dot(a, b, c, 8, lambda word, bits: word % 2**bits) % 2**32,
-        "dot_int": lambda a, b, c: signed(dot(a, b, c, 4, signed)),
         **{"(p + q).w": a + 3, "(p * 2 - q).y": 2 * b - a, "(~p & q).x": ~a & b, "(p == q) + 2 * (p == p)": 2},
         "(q += p, q ^= 1, ++q).x": (a + b ^ 1) + 1,
     }
+    for name, bits in {"short2": 16, "char4": 8, "int": 4}.items():
+        expected |= {f"dot_{name}": _dot(bits, -(2**31)), f"dot_u{name}": _dot(bits, 0)}
     kernel.table(expected, **inputs)
 
 

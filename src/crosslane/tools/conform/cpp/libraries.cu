@@ -55,8 +55,12 @@ __global__ void utilities(Cell *table, const unsigned *a_) {
     cuda::std::swap(row[0], row[1]);
     PUT(row[0]), PUT(cuda::ceil_div(a, 7)), PUT(cuda::round_up(a, 10)), PUT(cuda::ilog2(a));
     PUT(cuda::std::bit_ceil(a)), PUT(cuda::std::rotr(a, 36)), PUT(cuda::maximum<>{}(a, 500000l));
+    PUT(cuda::round_down(a, 10)), PUT(cuda::minimum<>{}(a, 500000l)), PUT(cuda::is_power_of_two(a % 9));
+    PUT(cuda::next_power_of_two(a)), PUT(cuda::prev_power_of_two(a));
+    PUT_AS(exchanged, cuda::proclaim_return_type<long>(cuda::std::identity{})(cuda::std::exchange(row[1], 9u)));
     cuda::std::complex<double> z(a * 0x1p-20, 0.5);
-    PUT((z * z + exp(z)).imag());
+    PUT((z * z + exp(z)).imag()), PUT(sqrt(conj(z)).imag()), PUT(pow(z, z).real()), PUT(log(z).real());
+    PUT((sin(z) + cos(z) + sinh(z) + cosh(z)).real()), PUT(cuda::std::polar(abs(z) + norm(z), arg(z)).imag());
 }
 
 struct Totals {
@@ -145,10 +149,11 @@ __global__ void barriers(Cell *table, int *data) {
 }
 
 __device__ cuda::binary_semaphore<cuda::thread_scope_device> lock(1);
+__device__ cuda::counting_semaphore<cuda::thread_scope_device, 2> seats(2);
 
 __global__ void semaphores(int *total) {
     if (threadIdx.x % 64) return;
-    lock.acquire();
+    seats.acquire(), lock.acquire();
     *total = 3 * *total + 1;
-    lock.release();
+    lock.release(), seats.release();
 }

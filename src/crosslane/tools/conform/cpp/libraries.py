@@ -48,7 +48,7 @@ def warp_collectives(kernel: Launcher) -> None:
 def utilities(kernel: Launcher) -> None:
     a = kernel.random.integers(1, 2**20, 32, np.uint32)
     z = a * 2.0**-20 + 0.5j
-    expected = {
+    expected: dict[str, object] = {
         "row[0]": a,
         "cuda::ceil_div(a, 7)": lambda a: -(-a // 7),
         "cuda::round_up(a, 10)": lambda a: a + -a % 10,
@@ -56,9 +56,22 @@ def utilities(kernel: Launcher) -> None:
         "cuda::std::bit_ceil(a)": lambda a: 1 << (a - 1).bit_length(),
         "cuda::std::rotr(a, 36)": a >> 4 | a << 28,
         "cuda::maximum<>{}(a, 500000l)": np.maximum(a, 500000),
-        "(z * z + exp(z)).imag()": near((z * z + np.exp(z)).imag, 8),
+        "cuda::minimum<>{}(a, 500000l)": np.minimum(a, 500000),
+        "cuda::round_down(a, 10)": a - a % 10,
+        "cuda::is_power_of_two(a % 9)": np.isin(a % 9, [1, 2, 4, 8]),
+        "cuda::next_power_of_two(a)": lambda a: 1 << (a - 1).bit_length(),
+        "cuda::prev_power_of_two(a)": lambda a: 1 << a.bit_length() - 1,
+        "exchanged": 1,
     }
-    kernel.table(expected, a=a)
+    of_complex = {
+        "(z * z + exp(z)).imag()": (z * z + np.exp(z)).imag,
+        "sqrt(conj(z)).imag()": np.sqrt(z.conj()).imag,
+        "pow(z, z).real()": (z**z).real,
+        "log(z).real()": np.log(z).real,
+        "(sin(z) + cos(z) + sinh(z) + cosh(z)).real()": (np.sin(z) + np.cos(z) + np.exp(z)).real,
+        "cuda::std::polar(abs(z) + norm(z), arg(z)).imag()": (1 + abs(z)) * z.imag,
+    }
+    kernel.table(expected | {call: near(values, absolute=1e-14) for call, values in of_complex.items()}, a=a)
 
 
 @group.case("libcu-atomics atomics", source("orders", grid=2))

@@ -1,4 +1,4 @@
-// NVIDIA's assembler gets this text as it is, so all of it must be valid for sm_75.
+// NVIDIA's assembler gets this text as it is, unless an instruction is too new for the card.
 #include "table.h"
 
 #define RESULT(T, code, text, ...) [&] { T result; asm(text : "=" code(result) : __VA_ARGS__); return result; }()
@@ -68,6 +68,7 @@ __global__ void floats(Cell *table, const float *x_, const float *y_) {
     PUT_AS(copysign, FLOAT("copysign.f32 %0, %1, %2;"));
     PUT_AS(floor, RESULT(int, "r", "cvt.rmi.s32.f32 %0, %1;", FLOATS));
     PUT_AS(half, FLOAT("{ .reg .b16 h; cvt.rn.f16.f32 h, %1; mul.rn.f16 h, h, h; cvt.f32.f16 %0, h; }"));
+    PUT_AS(relu, RESULT(unsigned short, "h", "cvt.rn.relu.bf16.f32 %0, %1;", FLOATS));
     PUT_AS(rcp, FLOAT("rcp.approx.ftz.f32 %0, %2;"));
     PUT_AS(rsqrt, FLOAT("rsqrt.approx.f32 %0, %2;"));
     PUT_AS(ex2, FLOAT("ex2.approx.ftz.f32 %0, %1;"));
@@ -79,14 +80,15 @@ __global__ void floats(Cell *table, const float *x_, const float *y_) {
 
 #define ORDERED(text, ...) \
     [&] { unsigned result; asm volatile(text : "=r"(result) : __VA_ARGS__ : "memory"); return result; }()
-#define SPECIAL(name) ORDERED("mov.u32 %0, %%" name ";", )
+#define SPECIAL(name) ORDERED("mov.u32 %0, " name ";", )
 
 __global__ void threads(Cell *table, unsigned *data, unsigned *counters) {
     unsigned i = start(table), x, y;
     u64 global, times[2];
-    PUT(SPECIAL("tid.y")), PUT(SPECIAL("ntid.x")), PUT(SPECIAL("ctaid.x")), PUT(SPECIAL("nctaid.x"));
-    PUT(SPECIAL("laneid")), PUT(SPECIAL("lanemask_lt")), PUT(SPECIAL("lanemask_ge")), PUT(SPECIAL("dynamic_smem_size"));
-    SPECIAL("clock"), SPECIAL("warpid"), SPECIAL("smid"), SPECIAL("nsmid");  // which may have any value
+    PUT(SPECIAL("%%tid.y")), PUT(SPECIAL("%%ntid.x")), PUT(SPECIAL("%%ctaid.x")), PUT(SPECIAL("%%nctaid.x"));
+    PUT(SPECIAL("%%laneid")), PUT(SPECIAL("%%lanemask_lt")), PUT(SPECIAL("%%lanemask_ge"));
+    PUT(SPECIAL("%%dynamic_smem_size"));
+    SPECIAL("%%clock"), SPECIAL("%%warpid"), SPECIAL("%%smid"), SPECIAL("%%nsmid");  // which may have any value
     asm volatile("mov.u64 %0, %%clock64; mov.u64 %1, %%globaltimer; nanosleep.u32 1;" : "=l"(times[0]), "=l"(times[1]));
     if (i > 999) asm volatile("trap;");
 
@@ -95,6 +97,7 @@ __global__ void threads(Cell *table, unsigned *data, unsigned *counters) {
     PUT_AS(butterfly, ORDERED("shfl.sync.bfly.b32 %0, %1, 6, 31, 0xffffffff;", "r"(i)));
     PUT_AS(vote, ORDERED("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, !p, -1; }", "r"(i % 3)));
     PUT_AS(match, ORDERED("bar.warp.sync -1; match.any.sync.b32 %0, %1, -1;", "r"(i / 4)));
+    PUT_AS(redux, ORDERED("redux.sync.max.u32 %0, %1, -1;", "r"(i)));
     PUT_AS(count, ORDERED("{ .reg .pred p; setp.ne.u32 p, %1, 0; bar.red.popc.u32 %0, 0, p; }", "r"(i % 2)));
     if (i % 2) PUT_AS(active, ORDERED("activemask.b32 %0;", ));
 

@@ -2,6 +2,7 @@
 
 import operator
 
+import ml_dtypes
 import numpy as np
 
 from crosslane.tools.conform.cases import Group
@@ -90,6 +91,7 @@ def floats(kernel: Launcher) -> None:
         "copysign": np.copysign(y, x),
         "floor": np.floor(x).astype(int),
         "half": x.astype(np.float16) ** 2,
+        "relu": np.maximum(x, 0).astype(ml_dtypes.bfloat16).view(np.uint16),
         "rcp": near(1 / y, 2),
         "rsqrt": near(y**-0.5, 4),
         "ex2": near(np.exp2(x), 4),
@@ -109,12 +111,13 @@ def threads(kernel: Launcher) -> None:
     registers = {"tid.y": i % 64 // 16, "ntid.x": 16, "ctaid.x": i // 64, "nctaid.x": 2, "laneid": lane}
     registers |= {"lanemask_lt": (1 << lane) - 1, "lanemask_ge": 2**32 - (1 << lane), "dynamic_smem_size": 256}
     expected = {
-        **{f'SPECIAL("{name}")': values for name, values in registers.items()},
+        **{f'SPECIAL("%%{name}")': values for name, values in registers.items()},
         "up": np.where(i % 16 >= 3, 2 * i - 3, i),
         "index": i // 8 * 8 + 5,
         "butterfly": i ^ 6,
         "vote": ballot(i % 3 == 0),
         "match": 15 << (i & 28),
+        "redux": i | 31,
         "count": 32,
         "active": only(i % 2, 0xAAAAAAAA),
         "byte": (4 * (i ^ 63)).astype(np.int8).astype(int),

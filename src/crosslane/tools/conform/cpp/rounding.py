@@ -93,3 +93,12 @@ def hard_for_bytes(random: np.random.Generator) -> Values:
 def clipped(f: Values, dtype: Any) -> Values:
     most = float(_info(dtype).max)
     return np.asarray(np.clip(f, -most, most).astype(dtype).astype(float))
+
+
+def square_root(x: Any) -> Any:
+    """Close enough to round as the root does, since it is exact only where the root is."""
+    if not isinstance(x, Fraction):
+        return np.sqrt(x)
+    scaled = int(x * 4**1200)
+    root = math.isqrt(scaled)
+    return Fraction(2 * root + (root * root != scaled), 2**1201)
