@@ -51,7 +51,7 @@ def differs(got: Values, wanted: Values, expected: Expected) -> Values:
 def _floats_agree(got: Values, wanted: Values, expected: Expected) -> Values:
     x, y = got.astype(np.float64), wanted.astype(np.float64)
     agree = (x == y) | (expected.ulps > 0) & (abs(_rank(got.astype(wanted.dtype)) - _rank(wanted)) <= expected.ulps)
-    agree &= (np.signbit(x) == np.signbit(y)) & (np.isfinite(x) == np.isfinite(y))
+    agree &= (np.signbit(x) == np.signbit(y)) & (np.isinf(x) == np.isinf(y)) & (np.isnan(x) == np.isnan(y))
     return np.asarray(agree | (abs(x - y) < expected.absolute) | np.isnan(x) & np.isnan(y))
 
 
