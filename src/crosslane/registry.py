@@ -99,6 +99,7 @@ _PASSES = (
     "lower_warp_operations",
     "merge_continues",
     "outline_long_code",
+    "overlay_locals",
     "promote_locals",
     "remove_dead_code",
     "separate_lanes",

@@ -26,6 +26,7 @@ from crosslane.transforms.inline import inline
 from crosslane.transforms.lower_recursion import lower_recursion
 from crosslane.transforms.lower_recursion.machine import StackBytes
 from crosslane.transforms.lower_switches import lower_switches
+from crosslane.transforms.overlay_locals import overlay_locals
 from crosslane.transforms.pipelines import AFTER_INLINING
 from crosslane.transforms.remove_dead_code import remove_dead_code, remove_dead_symbols
 from crosslane.transforms.simplify import simplify
@@ -56,6 +57,7 @@ def passes_for(shape: LaunchShape | None, vendor: Vendor) -> list[Pass]:
         partial(choose_assembly, has_instruction=vendor.has_instruction),
         partial(lower_recursion, stack=_STACK),
         inline,
+        overlay_locals,
         *([partial(specialise, shape=shape)] if shape else []),
         lower_switches,
         *(run for run in AFTER_INLINING if run is not split_inductions),  # which hides trip counts from LLVM
