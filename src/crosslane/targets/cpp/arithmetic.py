@@ -7,7 +7,7 @@ from collections.abc import Callable
 from crosslane.core.ir import Operation, Value
 from crosslane.core.types import BOOL, F32
 from crosslane.dialects import arith
-from crosslane.targets.cpp.spelling import bits_name, container_width, literal, signed_name, type_name
+from crosslane.targets.cpp.spelling import bits_name, container_width, is_mask, literal, signed_name, type_name
 from crosslane.targets.cpp.text import Expressions, FunctionText, converted, wrapped
 
 _OPERATORS: dict[type[Operation], str] = {
@@ -15,6 +15,7 @@ _OPERATORS: dict[type[Operation], str] = {
     **{arith.FAdd: "+", arith.FSub: "-", arith.FMul: "*", arith.FDiv: "/"},
 }
 _LOGICAL = {"+": "!=", "-": "!=", "^": "!=", "*": "&&", "&": "&&", "|": "||"}
+_BITWISE = {"+": "^", "-": "^", "*": "&"}
 _RELATIONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _OPPOSITES = {"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
 _C_FUNCTIONS = (arith.Fma, arith.FAbs, arith.CopySign, arith.Sqrt)  # which C calls by the same names
@@ -38,7 +39,9 @@ def negated(out: FunctionText, condition: Value) -> str:
 def _integer(out: FunctionText, op: Operation) -> str:
     type, operator = op.result.type, _OPERATORS[op.__class__]
     a, b = map(out.operand, op.operands)
-    if type.element is BOOL:
+    if is_mask(type):
+        return f"{a} {_BITWISE.get(operator, operator)} {b}"
+    if type is BOOL:
         is_not = isinstance(op, arith.Xor) and op.operands[1].constant == 1
         return negated(out, op.operands[0]) if is_not else f"{a} {_LOGICAL[operator]} {b}"
     if operator == "+" and -1024 <= (step := type.signed(op.operands[1].constant or 0)) < 0:
@@ -90,6 +93,10 @@ def _bits(out: FunctionText, op: Operation) -> str:
 def _compare(out: FunctionText, op: arith.ICompare, relation: str = "") -> str:
     a, b = map(out.signed if op.predicate[0] == "s" else out.operand, op.operands)
     return f"{a} {_RELATIONS[relation or op.predicate[-2:]]} {b}"
+
+
+def _condition(spell: Callable[[FunctionText, Any], str]) -> Callable[[FunctionText, Operation], str]:
+    return lambda out, op: f"Mask({spell(out, op)})" if is_mask(op.result.type) else spell(out, op)
 
 
 def _float(out: FunctionText, op: Operation) -> str:
@@ -155,8 +162,8 @@ EXPRESSIONS: Expressions = {
     arith.FMin: _call("float_min"),
     arith.FMax: _call("float_max"),
     arith.FNeg: lambda out, op: f"-{out.operand(op.operands[0])}",
-    arith.ICompare: _compare,
-    arith.FCompare: _float_compare,
+    arith.ICompare: _condition(_compare),
+    arith.FCompare: _condition(_float_compare),
     arith.Select: lambda out, op: "{} ? {} : {}".format(*map(out.operand, op.operands)),
     arith.Truncate: lambda out, op: converted(op.result.type, out.of(op.operands[0])),
     arith.SignExtend: lambda out, op: converted(op.result.type, out.signed(op.operands[0])),

@@ -12,10 +12,10 @@ from typing import Any, ClassVar
 
 from crosslane.analysis.structure import falls_through, step_of
 from crosslane.core.ir import Operation, Region, Value
-from crosslane.core.types import I32
+from crosslane.core.types import BOOL, I32
 from crosslane.dialects import arith, flow, vector
 from crosslane.targets.cpp import arithmetic, lanes, memory
-from crosslane.targets.cpp.spelling import container_width, enclosed, indented, literal, type_name
+from crosslane.targets.cpp.spelling import container_width, enclosed, indented, is_mask, literal, type_name
 from crosslane.targets.cpp.text import LANE, Expressions, FunctionText, converted
 
 _LONGEST_INLINED = 56  # characters
@@ -77,9 +77,12 @@ class Emitter(FunctionText):
     def lane_loop(self, ops: lanes.LaneLoop) -> None:
         members = set(ops)
         outliving = {op for op in ops for r in op.results if r.type.lanes == 1 or not members.issuperset(r.users)}
+        conditions = [op.result for op in ops if op in outliving and op.result.type is BOOL]
         for op in ops:
-            if op in outliving:
-                self.declare(op.result, f" = {lanes.first_total(op)}" if op.result.type.lanes == 1 else "")
+            if op in outliving and op.result.type.lanes > 1:
+                self.declare(op.result)
+            elif op in outliving:
+                self.declare(op.result, f" = {lanes.first_total(op)}", "Mask" * (op.result in conditions))
         with self.apart() as body:
             for op in ops:
                 if op in outliving:
@@ -87,12 +90,14 @@ class Emitter(FunctionText):
                 else:
                     self.compute(op, members.__contains__)
         self.lines += _over_lanes(lanes.lanes_of(ops[0]), body)
+        self.texts.update({total: f"bool({self.texts[total]})" for total in conditions})
 
     def constant(self, op: arith.Constant) -> None:
         self.texts[op.result] = literal(op.result.type, op.bits)
 
     def splat(self, op: vector.Splat) -> None:
-        self.texts[op.result] = self.of(op.operands[0])
+        scalar = self.of(op.operands[0])
+        self.texts[op.result] = f"Mask({scalar})" if is_mask(op.result.type) else scalar
 
     def lane_numbers(self, op: vector.Literal) -> None:
         type = op.result.type
@@ -100,7 +105,7 @@ class Emitter(FunctionText):
             self.vectors[op.result] = lambda lane: enclosed(lane) if type.element is I32 else converted(type, lane)
         else:
             items = [str(bits) if container_width(type) <= 32 else literal(type, bits) for bits in op.lanes]
-            name = lanes.table(self, type_name(type), items)
+            name = self.table(type_name(type), items)
             self.vectors[op.result] = lambda lane: f"{name}[{lane}]"
 
     # Control flow.
@@ -141,7 +146,7 @@ class Emitter(FunctionText):
 
     def open(self, op: Operation) -> None:
         for result in op.results:
-            self.declare(result, "{}")
+            self.declare(result, "{}" * (result.type.lanes == 1))
 
     def labelled(self, kind: type[flow.Jump], op: Operation, lines: list[str], is_braced: bool) -> list[str]:
         if not (label := self.labels.get((kind, op))):

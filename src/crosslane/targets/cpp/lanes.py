@@ -12,7 +12,7 @@ from crosslane.core.ir import OPERATIONS, Operation, Region, Value
 from crosslane.core.types import BOOL, bits_of
 from crosslane.dialects import arith, vector
 from crosslane.targets.cpp import arithmetic
-from crosslane.targets.cpp.spelling import listed, literal, type_name
+from crosslane.targets.cpp.spelling import literal, type_name
 from crosslane.targets.cpp.text import LANE, Expressions, FunctionText, converted
 from crosslane.transforms.widen.atomics import neutral
 
@@ -36,11 +36,15 @@ def reads_across(op: Operation, value: Value) -> bool:
     return value.type.lanes == 1 or isinstance(op, vector.Swizzle)
 
 
+def _is_arithmetic(op: Operation) -> bool:
+    return isinstance(op, arith.FloatComputation | vector.Reduce)
+
+
 def steps_of(region: Region) -> Iterator[Operation | LaneLoop]:
     """The region's operations, in an order that keeps their meaning."""
     loop: LaneLoop = []
     made: set[Value] = set()
-    reads = writes = False
+    reads = writes = computes = False
     for op in region:
         lanes, waits = lanes_of(op), [operand for operand in op.operands if operand in made]
         if lanes == 1:
@@ -48,16 +52,18 @@ def steps_of(region: Region) -> Iterator[Operation | LaneLoop]:
         else:
             # Every lane's access comes before any lane's next one, unless both only read.
             conflicts = (op.writes and reads) or (writes and not op.pure)
+            # An access would keep the C++ compiler from vectorising the arithmetic beside it.
+            conflicts = conflicts or (_is_arithmetic(op) and (reads or writes)) or (computes and not op.pure)
             fits = not (conflicts or any(reads_across(op, value) for value in waits))
         if loop and not (fits and lanes in (1, lanes_of(loop[0]))):
             yield loop
-            loop, made, reads, writes = [], set(), False, False
+            loop, made, reads, writes, computes = [], set(), False, False, False
         if lanes == 1:
             yield op
         else:
             loop.append(op)
             made.update(op.results)
-            reads, writes = reads or op.reads, writes or op.writes
+            reads, writes, computes = reads or op.reads, writes or op.writes, computes or _is_arithmetic(op)
 
 
 def is_mask_conversion(op: vector.Reinterpret) -> bool:
@@ -73,7 +79,7 @@ def first_total(op: Operation) -> str:
 
 def _reduce(out: FunctionText, op: vector.Reduce) -> str:
     """The next total."""
-    step = OPERATIONS[f"arith.{op.kind}"]((), [op.result.type])
+    step = OPERATIONS[f"arith.{op.kind}"]((), [op.operands[0].type])
     step.operands = [op.result, op.operands[0]]  # only to be spelt, so it is no user of theirs
     return arithmetic.EXPRESSIONS[type(step)](out, step)
 
@@ -85,15 +91,9 @@ def _reinterpret(out: FunctionText, op: Operation) -> str:
     return f"{type_name(type)}({out.of(op.result)} | {type_name(type)}({out.of(source)}) << {LANE})"
 
 
-def table(out: FunctionText, element: str, items: list[str]) -> str:
-    name = out.fresh("table")
-    out.prologue += listed(f"static const {element} {name}[] = {{", items, "};")
-    return name
-
-
 def _swizzle(out: FunctionText, op: vector.Swizzle) -> str:
     first, second = op.operands
-    count, source = first.type.lanes, f"{table(out, 'u16', [str(max(lane, 0)) for lane in op.lanes])}[{LANE}]"
+    count, source = first.type.lanes, f"{out.table('u32', [str(max(lane, 0)) for lane in op.lanes])}[{LANE}]"
     if first is second and max(op.lanes) < count:
         return out.of(first, source)
     return f"{source} < {count}u ? {out.of(first, source)} : {out.of(second, f'{source} - {count}u')}"

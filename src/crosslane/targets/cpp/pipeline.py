@@ -24,6 +24,7 @@ from crosslane.transforms.lower_warp_operations import lower_warp_operations
 from crosslane.transforms.merge_continues import merge_continues
 from crosslane.transforms.pipelines import AFTER_INLINING
 from crosslane.transforms.remove_dead_code import remove_dead_code
+from crosslane.transforms.separate_lanes import separate_lanes
 from crosslane.transforms.simplify import simplify
 from crosslane.transforms.specialise import specialise
 from crosslane.transforms.split_barriers import split_barriers
@@ -56,6 +57,8 @@ def passes_for(shape: LaunchShape | None, max_threads: int) -> list[Pass]:
         locate_traps,
         partial(loop_over_threads, block=shape.block if shape else None),
         spread_gang_locals,
+        simplify,
+        separate_lanes,
         simplify,
         remove_dead_code,
         partial(widen, unit=_ARRAYS),

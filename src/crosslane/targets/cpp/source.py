@@ -31,7 +31,7 @@ _EXACT_FLOATS = """\
 #pragma STDC FP_CONTRACT OFF
 #elif defined(__GNUC__)
 #pragma GCC push_options
-#pragma GCC optimize("fp-contract=off")
+#pragma GCC optimize("fp-contract=off", "no-trapping-math")
 #elif defined(_MSC_VER)
 #pragma fp_contract(off)
 #endif

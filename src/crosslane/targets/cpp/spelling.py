@@ -21,11 +21,17 @@ def container_width(type: Type) -> int:
     return max(8, 1 << (type.width - 1).bit_length())
 
 
+def is_mask(type: Type) -> bool:
+    return type.element is BOOL and type.lanes > 1
+
+
 def type_name(type: Type) -> str:
     """Of one lane. Half and bfloat16 are their bits."""
     element, width = type.element, container_width(type)
     if isinstance(element, PointerType):
         return "Address"
+    if is_mask(type):
+        return "Mask"
     plain = {BOOL: "bool", F32: "float", F64: "double"}
     return plain.get(element) or (f"u{width}" if width <= 64 else f"Unsigned<{width}>")
 
@@ -43,7 +49,7 @@ def literal(type: Type, bits: int) -> str:
     """It has exactly the type that `type_name` gives."""
     element, name = type.element, type_name(type)
     if element is BOOL:
-        return "true" if bits else "false"
+        return f"{bits}u" if is_mask(type) else "true" if bits else "false"
     if element is F32 or element is F64:
         number = (F32 if element is F32 else F64).decode(bits)
         if not math.isfinite(number):

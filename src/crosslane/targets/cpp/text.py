@@ -8,7 +8,7 @@ from typing import Any
 
 from crosslane.core.ir import Operation, Value
 from crosslane.core.types import BOOL, Type
-from crosslane.targets.cpp.spelling import container_width, enclosed, literal, signed_name, type_name
+from crosslane.targets.cpp.spelling import container_width, enclosed, listed, literal, signed_name, type_name
 
 LANE = "lane"
 # From the emitter and an operation to its value, or to its statement if it has no result.
@@ -25,6 +25,7 @@ class FunctionText:
         self.texts: dict[Value, str] = {}  # of scalars, and of vectors that live within one loop over lanes
         self.vectors: dict[Value, Callable[[str], str]] = {}  # from a lane's number to its value
         self.inlined: set[Value] = set()  # whose text is an expression for their one user
+        self._tables: dict[tuple[str, ...], str] = {}
         self._count = 0
 
     def fresh(self, prefix: str = "v") -> str:
@@ -44,11 +45,13 @@ class FunctionText:
     def operand(self, value: Value) -> str:
         return enclosed(self.of(value))
 
-    def declare(self, value: Value, ending: str = "") -> None:
+    def declare(self, value: Value, ending: str = "", type: str = "") -> None:
         """As a variable or an array, to be assigned."""
         name, is_vector = self.fresh(), value.type.lanes > 1
         extent = f"[{value.type.lanes}]" * is_vector
-        self.lines.append("[[maybe_unused]] " * (not value.users) + f"{type_name(value.type)} {name}{extent}{ending};")
+        self.lines.append(
+            "[[maybe_unused]] " * (not value.users) + f"{type or type_name(value.type)} {name}{extent}{ending};"
+        )
         if is_vector:
             self.vectors[value] = lambda lane: f"{name}[{lane}]"
         else:
@@ -58,6 +61,12 @@ class FunctionText:
         name = self.fresh()
         self.lines.append(f"const {type_name(type)} {name} = {expression};")
         return name
+
+    def table(self, element: str, items: list[str]) -> str:
+        if (key := (element, *items)) not in self._tables:
+            name = self._tables[key] = self.fresh("table_")
+            self.prologue += listed(f"static const {element} {name}[] = {{", items, "};")
+        return self._tables[key]
 
     def signed(self, value: Value) -> str:
         """An integer as the signed type of its container."""
@@ -75,7 +84,7 @@ def converted(type: Type, expression: str) -> str:
     """Any integer, wrapped to `type`."""
     name = type_name(type)
     if type.element is BOOL:
-        return f"bool(u32({expression}) & 1u)"
+        return f"{name}(u32({expression}) & 1u)"
     if type.width != container_width(type):
         return f"{name}({name}({expression}) & {literal(type, type.mask)})"
     return f"{name}({expression})"

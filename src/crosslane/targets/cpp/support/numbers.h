@@ -14,6 +14,9 @@ using i16 = std::int16_t;
 using i32 = std::int32_t;
 using i64 = std::int64_t;
 
+// A lane of a condition: 0 or 1. Compilers vectorise loops over these more readily than over bools.
+using Mask = u32;
+
 // An address is a number, since one that is computed and never used may lie anywhere.
 using Address = u64;
 
