@@ -29,6 +29,8 @@ from crosslane.targets.cpp import Declarations, compile_module
 from crosslane.transforms.specialise import extract_kernel, static_shared
 
 STRICT = ("-std=c++17", "-Wall", "-Wextra", "-pedantic", "-Werror")
+SANITISED = ("g++", "-O0", "-fsanitize=undefined,float-cast-overflow", "-fno-sanitize-recover=all")
+TUNED = ("g++", "-O2", "-march=native")
 
 _CALLER = """
 namespace caller {

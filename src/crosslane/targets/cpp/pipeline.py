@@ -8,6 +8,7 @@ from crosslane.abi.executable import LaunchShape
 from crosslane.core.passes import Pass
 from crosslane.targets.cpp.thread_loops import loop_over_threads
 from crosslane.transforms.check_warp_meetings import check_warp_meetings
+from crosslane.transforms.choose_assembly import choose_assembly
 from crosslane.transforms.expand_atomics import expand_atomics
 from crosslane.transforms.expand_copies import expand_copies
 from crosslane.transforms.expand_half_conversions import expand_half_conversions
@@ -37,6 +38,7 @@ _ARRAYS = VectorUnit(gather_sizes=_SIZES, scatter_sizes=_SIZES, has_windows=Fals
 
 def passes_for(shape: LaunchShape | None, max_threads: int) -> list[Pass]:
     return [
+        choose_assembly,
         lower_recursion,
         inline,
         *([partial(specialise, shape=shape)] if shape else []),
