@@ -12,8 +12,9 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
-import crosslane as xl
 from devices.cpp import CppDevice
+
+import crosslane as xl
 from kernelbench.launch import Launch, Output
 from kernelbench.runtimes import KERNELS
 from kernelbench.workloads import WORKLOADS

@@ -5,6 +5,8 @@
 Any warning fails the build. Its arrays are the cpu's. The file's variables are copied in and out around each launch.
 """
 
+import atexit
+import collections
 import ctypes
 import functools
 import json
@@ -31,6 +33,7 @@ from crosslane.transforms.specialise import extract_kernel, static_shared
 STRICT = ("-std=c++17", "-Wall", "-Wextra", "-pedantic", "-Werror")
 SANITISED = ("g++", "-O0", "-fsanitize=undefined,float-cast-overflow", "-fno-sanitize-recover=all")
 TUNED = ("g++", "-O2", "-march=native")
+_SLOW_HEADERS = "atomic bitset chrono condition_variable math.h memory mutex string thread"
 
 _CALLER = """
 namespace caller {
@@ -70,8 +73,25 @@ def _caller(declarations):
     return _CALLER % {"calls": "\n    ".join(calls), "variable": " ".join(choices)}
 
 
+_builds = collections.Counter()
+
+
+@functools.cache
+def _precompiled_headers(command):
+    """The standard library takes most of a build's time."""
+    folder = tempfile.TemporaryDirectory()
+    atexit.register(folder.cleanup)
+    header = Path(folder.name, "standard.h")
+    header.write_text("".join(f"#include <{name}>\n" for name in _SLOW_HEADERS.split()))
+    subprocess.run([*command, *STRICT, "-fPIC", "-x", "c++-header", header], check=True)
+    return ["-include", header]
+
+
 def _build(module, symbols, shape, command):
     text = compile_module(module, symbols, shape) + _caller(Declarations(module, symbols, "kernels"))
+    _builds[tuple(command)] += 1
+    if _builds[tuple(command)] > 2:
+        command = [*command, *_precompiled_headers(tuple(command))]
     with tempfile.TemporaryDirectory() as folder:
         source, library = Path(folder, "kernels.cpp"), Path(folder, "kernels.so")
         source.write_text(text)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from crosslane.core.ir import Operation, Value
 from crosslane.core.types import BOOL, F32

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from crosslane.abi.layout import ArrayOf, Field, Layout, Pointer, Scalar, Struct, Vector
 from crosslane.targets.cpp.names import Scope
-from crosslane.targets.cpp.spelling import indented
+from crosslane.targets.cpp.spelling import indented, listed
 
 _SCALARS = {
     **{"bool": "bool", "float32": "float", "float64": "double"},
@@ -18,7 +19,6 @@ _VECTOR_ELEMENTS = {
     **{"uint8": "uchar", "uint16": "ushort", "uint32": "uint", "uint64": "ulonglong"},
     **{"float16": "half", "bfloat16": "bfloat16", "float32": "float", "float64": "double"},
 }
-_LONGEST_UNNAMED_GAP = 15  # bytes
 _BYTE = Scalar("uint8", 1)
 
 
@@ -105,6 +105,8 @@ class Records:
     def _define(self, layout: Struct) -> _Record:
         # An empty class has no bytes to give, and may share its address with another member.
         fields = [field for field in layout.fields if _holds_data(field.layout)]
+        if not fields and layout.size > 1:
+            fields = [Field("bytes", 0, _bytes(layout.size))]
         alignment = max((self.alignment(field.layout) for field in fields), default=1)
         is_packed = bool(layout.size % alignment) or any(
             field.bit_size or field.offset % self.alignment(field.layout) for field in fields
@@ -118,14 +120,14 @@ class Records:
                 start, end = max(start, at) // 8 * 8, -(-end // 8) * 8
                 group = [Field(scope.claim("bytes", ""), start // 8, _bytes((end - start) // 8))]
             unit = 1 if is_packed else max(self.alignment(field.layout) for field in group)
-            members += self._gap(at, start, 1 if is_packed else 8 * unit, scope)
+            members += _gap(at, start, 1 if is_packed else 8 * unit)
             texts = [
                 self.declarator(f.layout, f.name, scope) + f" : {f.bit_size}" * bool(f.bit_size) + ";" for f in group
             ]
             members += texts if len(texts) == 1 else ["union {", *indented(texts), "};"]
             at = end if is_packed else end + -(end - start) % (8 * unit)
-        if at or layout.size > 1:
-            members += self._gap(at, 8 * layout.size, 8 if is_packed else 8 * alignment, scope)
+        if fields:
+            members += _gap(at, 8 * layout.size, 8 if is_packed else 8 * alignment)
         lines = [f"struct {name} {{", *indented(members), "};"]
         self.lines += ["#pragma pack(push, 1)", *lines, "#pragma pack(pop)"] if is_packed else lines
         self.lines += [
@@ -134,19 +136,13 @@ class Records:
         ]
         return _Record(name, 1 if is_packed else alignment)
 
-    def _gap(self, start: int, end: int, alignment: int, scope: Scope) -> list[str]:
-        """All in bits. Bit-fields without a name fill it, since an initialiser skips those."""
-        if start + -start % alignment == end:
-            return []
-        widths = []
-        while start < end and (start % 8 or end - start <= 8 * _LONGEST_UNNAMED_GAP):
-            widths.append(min(8 - start % 8, end - start))
-            start += widths[-1]
-        lines = [f"std::uint8_t {', '.join(f': {width}' for width in widths)};"] if widths else []
-        if count := (end - start) // 8:
-            lines.append(f"std::uint8_t {scope.claim('padding', '')}[{count}];")
-            lines += self._gap(start + 8 * count, end, 1, scope)
-        return lines
+
+def _gap(start: int, end: int, alignment: int) -> list[str]:
+    """All in bits. Bit-fields without a name fill it, since an initialiser skips those."""
+    if start + -start % alignment == end:
+        return []
+    edges = [start, *range(start // 8 * 8 + 8, end, 8), end]
+    return listed("std::uint8_t ", (f": {high - low}" for low, high in itertools.pairwise(edges)), ";")
 
 
 def _holds_data(layout: Layout) -> bool:

@@ -101,7 +101,7 @@ def _variables(declarations: Declarations) -> list[str]:
     for number, variable in enumerate(declarations.variables):
         member = members[variable.symbol]
         if not variable.name:
-            hidden.append(f"alignas({variable.alignment}) u8 {member}[{max(variable.layout.size, 1)}];")
+            hidden.append(f"alignas({variable.alignment}) unsigned char {member}[{max(variable.layout.size, 1)}];")
         if variable.initial:
             filling += byte_array(f"static const u8 initial_{number}[]", variable.initial)
             filling.append(

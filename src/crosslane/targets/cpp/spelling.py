@@ -94,7 +94,7 @@ def listed(opening: str, items: Iterable[str], closing: str) -> list[str]:
     text = ", ".join(item.replace(" ", glue) for item in items)
     fits = len(opening + text + closing) <= LINE_WIDTH - 4
     rows = textwrap.wrap(text, LINE_WIDTH - 12, break_long_words=False, break_on_hyphens=False)
-    lines = [opening + text] if fits or not rows else [opening, *indented(rows)]
+    lines = [opening + text] if fits or not rows else [opening.rstrip(), *indented(rows)]
     return [line.replace(glue, " ") for line in (*lines[:-1], lines[-1] + closing)]
 
 

@@ -135,7 +135,7 @@ inline void run_blocks(Launch& launch, RunBlock run, const void* arguments) {
     static const unsigned cores = greater(std::thread::hardware_concurrency(), 1u);
     const u64 workers = together ? blocks : lesser<u64>(blocks, settings.threads ? settings.threads : cores);
     const u64 chunk = kernel.cooperation == Cooperation::independent ? greater<u64>(blocks / workers / 16, 1) : 1;
-    const auto aligned = [&](u64 bytes) { return (bytes + kernel.scratch_alignment - 1) & (0 - kernel.scratch_alignment); };
+    const auto aligned = [&](u64 bytes) { return bytes + (0 - bytes) % kernel.scratch_alignment; };
     const u64 scratch_bytes = aligned(kernel.scratch_bytes + launch.dynamic_shared_bytes);
     const std::unique_ptr<void, void (*)(void*)> scratch(
         std::calloc(workers * scratch_bytes + kernel.scratch_alignment, 1), [](void* memory) { std::free(memory); });

@@ -47,8 +47,8 @@ struct Conversion {
             text.pop_back();
         };
         const u64 value = *values++, at_top = value << (64 - bits);
-        if (is("di")) put("*.*lld", most, static_cast<long long>(i64(at_top) >> (64 - bits)));
-        else if (is("ouxX")) put(std::string("*.*ll") + kind, most, static_cast<unsigned long long>(at_top >> (64 - bits)));
+        if (is("di")) put("*.*lld", most, 0ll + (i64(at_top) >> (64 - bits)));
+        else if (is("ouxX")) put(std::string("*.*ll") + kind, most, 0ull + (at_top >> (64 - bits)));
         else if (is("s")) put("*.*s", most, value ? pointer_to<const char>(value) : "(null)");
         else if (is("c")) put("*c", int(u8(value)));
         else if (is("p")) put("*p", pointer_to(value));
