@@ -69,3 +69,8 @@ def test_a_warp_operation_before_a_break_stays_in_its_loop(build, turn):
     text = "\n".join(build(kernel(f"for (int own = n[t], i = 0;; ++i) {{ {turn} }}")).instructions())
     branches_back = [found.start() for found in re.finditer(r"branch\w* 6\d{4}", text)]  # an offset of 16 bits
     assert re.search(r"v_cmp_\w+_f32", text).start() < max(branches_back, default=0)
+
+
+def test_a_small_array_stays_in_registers_though_its_index_varies(build):
+    code = build(kernel("float a[8] = {}; for (int i = 0; i < *n; ++i) a[n[i + t] & 7] += x[i]; x[t] = a[t & 7];"))
+    assert [kernel.fields["private_segment_fixed_size"] for kernel in code.kernels.values()] == ["0"]

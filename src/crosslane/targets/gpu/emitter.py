@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import ClassVar
 
 from crosslane.abi.encoding import decode
@@ -9,9 +10,9 @@ from crosslane.abi.executable import Cooperation, Executable, LaunchShape
 from crosslane.abi.gpu import Service
 from crosslane.abi.interface import Signature, Variable
 from crosslane.abi.layout import POINTER_SIZE, Pointer, Scalar
-from crosslane.core.ir import Module, Operation
+from crosslane.core.ir import Module, Operation, Value
 from crosslane.core.limits import deep_recursion
-from crosslane.core.types import PointerType, Space, pointer, space_of
+from crosslane.core.types import I8, PointerType, Space, Type, pointer, space_of
 from crosslane.dialects import flow, memory
 from crosslane.targets.gpu.limits import globals_of, kernels_of, static_shared_bytes
 from crosslane.targets.gpu.restrict import restrict_attributes
@@ -172,8 +173,12 @@ class GpuEmitter(ValueEmitter):
 
     @emits(memory.Local)
     def local(self, op: memory.Local) -> str:
-        stack = self.STACK_ADDRESS_SPACE
-        name = self.add_to_prologue(f"alloca [{op.size} x i8], align {op.alignment}, addrspace({stack})")
+        """LLVM keeps a small array in registers, though its index varies, only if it knows the type of its elements."""
+        stack, types = self.STACK_ADDRESS_SPACE, set(_accessed_types(op.result))
+        element = min(types, key=lambda type: type.text) if len({type.size for type in types}) == 1 else I8
+        element = I8 if op.size % element.size or element.size not in (2, 4, 8) else element
+        contents = f"[{op.size // element.size} x {'ptr' if isinstance(element, PointerType) else self.type(element)}]"
+        name = self.add_to_prologue(f"alloca {contents}, align {op.alignment}, addrspace({stack})")
         return self.moved(name, self.pointer_type(stack), self.type(op.result.type))
 
     @emits(memory.Load)
@@ -190,6 +195,14 @@ class GpuEmitter(ValueEmitter):
         value = op.operands[1]
         stored = f"ptr {self.generic(value)}" if isinstance(value.type, PointerType) else self.typed(value)
         self.add_void(f"store {'volatile ' * op.volatile}{stored}, {self.typed(op.address)}, align {op.alignment}")
+
+
+def _accessed_types(address: Value) -> Iterator[Type]:
+    for user in address.users:
+        if isinstance(user, memory.Access) and user.address is address:
+            yield user.accessed
+        elif isinstance(user, memory.Offset | memory.Cast):
+            yield from _accessed_types(user.result)
 
 
 def _alignment(offset: int, end_of_last: int) -> int:
