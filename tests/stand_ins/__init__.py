@@ -57,6 +57,7 @@ class StandIn:
             **os.environ,
             "LD_LIBRARY_PATH": os.pathsep.join(filter(None, [str(self.folder), os.environ.get("LD_LIBRARY_PATH")])),
             "CROSSLANE_DEVICE": self.vendor,
+            "CUDA_VISIBLE_DEVICES": "-1",  # hides the real cards of both vendors
             **{f"STAND_IN_{name.upper()}": str(value) for name, value in {"log": self.log, **settings}.items()},
         }
 

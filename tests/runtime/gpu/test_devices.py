@@ -101,6 +101,24 @@ os.wait()
     assert not [call for call in driver.calls() if call.get("result", 0) not in (0, 600)]
 
 
+def test_ctrl_c_ends_a_wait(stand_in):
+    code = """
+import signal
+target = DEVICE.array(ints(0, 0, 0, 0))
+increment(target, target)
+card, has_happened = DEVICE.context.card, DEVICE.context.card.has_happened
+card.has_happened = lambda event: False
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_REAL, 0.01)
+try:
+    DEVICE.synchronize()
+except KeyboardInterrupt:
+    card.has_happened = has_happened
+    print(target.numpy())
+"""
+    assert stand_in("cuda").python("-c", PRELUDE + code).stdout == "[1 1 1 1]\n"
+
+
 @VENDORS
 def test_a_fault_is_a_launch_error_and_then_the_device_is_lost(stand_in, vendor):
     code = """

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from functools import partial
 
 from crosslane.errors import DeviceError, LaunchError
-from crosslane.runtime.gpu.api import Card, DriverError, Result
+from crosslane.runtime.gpu.api import Card, DriverError, Handle, Result
 
 # After one of these the driver refuses everything, for the rest of the process.
 _FAULTS = {
@@ -42,7 +42,8 @@ class Context:
         self.last_kernel = ""
         self.is_inherited = False
         self.refusal = ""  # why it cannot be used any more
-        self.spare: deque[Allocation] = deque(maxlen=1)  # kept for staging, while memory is not short
+        self.spare_memory: deque[Allocation] = deque(maxlen=1)  # kept for staging, while memory is not short
+        self.spare_events: list[Handle] = []
         self._unreleased: deque[tuple[Callable[[], object], int]] = deque()
         _contexts.add(self)
 
@@ -106,7 +107,7 @@ class Context:
         try:
             return self._allocate(size)
         except MemoryError:
-            self.spare.clear()
+            self.spare_memory.clear()
             gc.collect()
             self.release_abandoned()
             return self._allocate(size)
@@ -130,13 +131,13 @@ class Allocation:
         self.size = size
 
 
-def wait_until(is_done: Callable[[], bool]) -> None:
-    """The driver's own waits would not return for Ctrl-C."""
-    if not is_done():
-        patience = time.monotonic() + _SPIN_SECONDS
-        while not is_done():
-            if time.monotonic() > patience:
-                time.sleep(_NAP_SECONDS)
+def wait_for(card: Card, event: Handle) -> None:
+    """By polling, since the driver's own waits do not return for Ctrl-C."""
+    patience = time.monotonic() + _SPIN_SECONDS
+    while not card.has_happened(event):
+        if time.monotonic() > patience:
+            time.sleep(_NAP_SECONDS)
+    card.synchronize_event(event)
 
 
 def _disown() -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import atexit
 import sys
 import threading
-import weakref
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -20,7 +19,7 @@ from crosslane.errors import DeviceError, Error
 from crosslane.runtime.arrays import Array, Memory
 from crosslane.runtime.base import Device, Event, Function, Stream
 from crosslane.runtime.gpu import arrays, exchange
-from crosslane.runtime.gpu.api import Card, Handle
+from crosslane.runtime.gpu.api import Card
 from crosslane.runtime.gpu.context import Allocation, Context
 from crosslane.runtime.gpu.function import GpuFunction
 from crosslane.runtime.gpu.streams import GpuEvent, GpuStream
@@ -41,7 +40,6 @@ class GpuDevice(Device):
         # The streams whose reports may hold something, each with its kernels' ways to locate a message, by name.
         self.unread: dict[GpuStream, dict[str, Callable[[str], str]]] = {}
         self.borrowers: set[GpuStream] = set()  # the streams that keep other libraries' arrays alive
-        self.spare_events: list[Handle] = []
         self._services_lock = threading.Lock()
         atexit.register(self._drain_at_exit)
 
@@ -101,7 +99,7 @@ class GpuDevice(Device):
     def stream(self) -> Stream:
         with self.context as card:
             stream = GpuStream(self, card.create_stream())
-        weakref.finalize(stream, self.context.tidy, partial(card.destroy_stream, stream.handle)).atexit = False
+        self.context.release_with(stream, partial(card.destroy_stream, stream.handle))
         return stream
 
     def event(self) -> Event:
@@ -121,12 +119,6 @@ class GpuDevice(Device):
                 self.context.card.zero(memory.address, SERVICE_HEAD_BYTES, holder.handle)
                 holder.services[service] = memory
         return holder.services[service].address
-
-    def borrow_event(self) -> Handle:
-        try:
-            return self.spare_events.pop()
-        except IndexError:
-            return self.context.card.create_event(timed=False)
 
     def settle(self, reporters: Iterable[GpuStream]) -> None:
         """What follows every wait. Where several kernels failed, the others are notes on the first."""

@@ -33,7 +33,7 @@ class Staging:
 
     def _take_memory(self, size: int) -> Allocation:
         try:
-            if (spare := self._context.spare.pop()).size >= size:
+            if (spare := self._context.spare_memory.pop()).size >= size:
                 return spare
             del spare
         except IndexError:
@@ -61,7 +61,7 @@ class Staging:
                 self._context.card.download(start, self.address_of(start), stop - start, self._stream.handle)
         self._context.card.synchronize_stream(self._stream.handle)
         if self._memory.size <= _MOST_SPARE_BYTES:
-            self._context.spare.append(self._memory)
+            self._context.spare_memory.append(self._memory)
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:

@@ -15,7 +15,7 @@ from crosslane.abi.reports import read_report, record_bytes
 from crosslane.errors import DeviceError, LaunchError
 from crosslane.runtime.base import Event, Stream
 from crosslane.runtime.gpu.api import Handle
-from crosslane.runtime.gpu.context import Allocation, wait_until
+from crosslane.runtime.gpu.context import Allocation, wait_for
 from crosslane.runtime.output import write_output
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class GpuStream(Stream):
         self.services: dict[Service, Allocation] = {}
         self.report_lock = threading.RLock()  # held to launch a kernel that reports, and to read the report
         self.upstream: set[GpuStream] = set()  # others that it has waited for, with reports to read
-        self._card = device.context.card
+        self._card, self._spare_events = device.context.card, device.context.spare_events
         self._borrowed: deque[tuple[Handle, object]] = deque()
         self._borrowed_lock = threading.RLock()
 
@@ -50,8 +50,10 @@ class GpuStream(Stream):
         self.upstream.update(event.reporters - {self} if event.device is self.device else ())
 
     def finish(self) -> None:
-        wait_until(partial(self._card.is_idle, self.handle))
-        self._card.synchronize_stream(self.handle)
+        """Through an event, since HIP may queue a marker each time that it is asked about a stream."""
+        event = self._mark(self.handle)
+        wait_for(self._card, event)
+        self._spare_events.append(event)
 
     def settle(self) -> None:
         """After a wait: let go of what the work needed, and read the reports of all that came before it."""
@@ -66,8 +68,7 @@ class GpuStream(Stream):
 
     def precede(self, others: Iterable[int], owners: object = None) -> None:
         """Hold other libraries' streams back, and keep `owners` alive, until what is queued here has run."""
-        event = self.device.borrow_event()
-        self._card.record(event, self.handle)
+        event = self._mark(self.handle)
         for other in others:
             self._card.hold_until(other, event)
         self.let_go()
@@ -76,16 +77,22 @@ class GpuStream(Stream):
 
     def follow(self, other: int) -> None:
         """Hold this stream back until what is queued in another library's has run."""
-        event = self.device.borrow_event()
-        self._card.record(event, other)
+        event = self._mark(other)
         self._card.hold_until(self.handle, event)
-        self._borrowed.append((event, None))
-        self.device.borrowers.add(self)
+        self._spare_events.append(event)  # the wait is for this record, whatever is recorded later
+
+    def _mark(self, stream: int) -> Handle:
+        try:
+            event = self._spare_events.pop()
+        except IndexError:
+            event = self._card.create_event(timed=False)
+        self._card.record(event, stream)
+        return event
 
     def let_go(self) -> None:
         with self._borrowed_lock:
             while self._borrowed and self._card.has_happened(self._borrowed[0][0]):
-                self.device.spare_events.append(self._borrowed.popleft()[0])
+                self._spare_events.append(self._borrowed.popleft()[0])
             self.device.borrowers.discard(self)
             if self._borrowed:
                 self.device.borrowers.add(self)
@@ -120,7 +127,7 @@ class GpuEvent(Event):
     def __init__(self, device: GpuDevice) -> None:
         self.device = device
         self.reporters: set[GpuStream] = set()
-        self._recorded = False
+        self._stream: GpuStream | None = None  # kept, since HIP looks at it when it is asked about the event
         with device.context as card:
             self.handle = card.create_event(timed=True)
         weakref.finalize(self, device.context.tidy, partial(card.destroy_event, self.handle)).atexit = False
@@ -131,19 +138,16 @@ class GpuEvent(Event):
             raise DeviceError(f"an event of {self.device.name} cannot be recorded in {stream!r}")
         with self.device.context as card:
             card.record(self.handle, queue.handle)
-        self.reporters, self._recorded = queue.reporters(), True
+        self.reporters, self._stream = queue.reporters(), queue
 
     def synchronize(self) -> None:
         with self.device.context as card:
-            wait_until(partial(card.has_happened, self.handle))
-            card.synchronize_event(self.handle)
+            wait_for(card, self.handle)
             reporters, self.reporters = self.reporters, set()
             self.device.settle(reporters)
 
     def seconds_since(self, earlier: Event) -> float:
-        if not (
-            isinstance(earlier, GpuEvent) and earlier.device is self.device and earlier._recorded and self._recorded
-        ):
+        if not (isinstance(earlier, GpuEvent) and earlier.device is self.device and earlier._stream and self._stream):
             raise DeviceError("both events must have been recorded, on the same device")
         earlier.synchronize()
         self.synchronize()
