@@ -1,4 +1,4 @@
-"""Runs the program in checks/ under each vendor's names, on the cpu driver and on one that defers all work."""
+"""Runs the program in checks/ under each vendor's names: on the cpu, with all work deferred, and on an emulated GPU."""
 
 import os
 import re
@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from stand_ins import StandIn
 
 import crosslane
 from crosslane.cli import main
@@ -18,7 +19,7 @@ HERE = Path(__file__).parent
 PACKAGE = Path(crosslane.__file__).parent
 SOURCES = sorted((HERE / "checks").iterdir())
 CHECKS = [name for path in SOURCES for name in re.findall(r"^CHECK\((\w+)\)", path.read_text(), re.M)]
-SETUPS = [("cuda", "cpu"), ("hip", "cpu"), ("cuda", "deferring")]
+SETUPS = [("cuda", "cpu"), ("hip", "cpu"), ("cuda", "deferring"), ("hip", "emulated")]
 
 HIP_SPELLINGS = {
     "<cuda_runtime.h>": "<hip/hip_runtime.h>",
@@ -69,6 +70,8 @@ def outcome(compiled):
             objects.append(folder / "library.o")
             objects[1].write_bytes(deferring_library())
             variables = {"WORK_IS_DEFERRED": "1"}
+        elif driver == "emulated":
+            variables = StandIn("cuda", folder).environment(log="") | {"WORK_IS_DEFERRED": "1", "ON_A_GPU": "1"}
         assert main(["cc", *map(str, objects), "-o", str(folder / driver)]) == 0
         env = os.environ | variables
         return subprocess.run([folder / driver], cwd=folder, env=env, capture_output=True, text=True, timeout=120)

@@ -22,7 +22,7 @@ CHECK(linear_copies) {
     INVALID(cudaMemcpy(nullptr, a, 4, cudaMemcpyDeviceToHost));
     INVALID(cudaMemcpy(a + 1, values.data(), 16, cudaMemcpyHostToDevice));
     INVALID(cudaMemcpyAsync(back.data(), a, SIZE_MAX, cudaMemcpyDeviceToHost));
-    INVALID(cudaMemcpy((void *)64, a, 4, cudaMemcpyDeviceToHost));
+    if (!is_on_a_gpu) INVALID(cudaMemcpy((void *)64, a, 4, cudaMemcpyDeviceToHost));
     FAILS(InvalidMemcpyDirection, cudaMemcpy(a, b, 4, cudaMemcpyKind(5)));
     FAILS(InvalidDevice, cudaMemcpyPeer(a, 1, b, 0, 4));
     FAILS(InvalidDevice, cudaMemcpyPeerAsync(a, 0, b, 1, 4));

@@ -20,6 +20,12 @@ char* map(uint64_t size, int access) {
     return static_cast<char*>(start) + ALIGNMENT;
 }
 
+Address past_registration(Address address) {
+    for (auto [host, seen] : registered)
+        if (address - host < allocations[seen].size) return seen + (address - host);
+    return address;
+}
+
 uint64_t extent(const Rows& rows, uint64_t pitch) { return (rows.height - 1) * pitch + rows.width; }
 
 void copy_rows(char* to, const char* from, const Rows& rows) {
@@ -67,9 +73,7 @@ void unregister_memory(Address address) {
 }
 
 Address on_device(Address address) {
-    for (auto [host, seen] : registered)
-        if (address - host < allocations[seen].size) return seen + (address - host);
-    const Allocation* found = find_allocation(address);
+    const Allocation* found = find_allocation(address = past_registration(address));
     require(found && found->kind == Kind::PINNED, INVALID_VALUE, "not pinned");
     return address;
 }
@@ -104,6 +108,7 @@ void copy(Address to, Address from, Rows rows, Handle stream, bool is_async) {
     card_of_stream(stream);
     if (!rows.width || !rows.height) return;
     require(to && from, INVALID_VALUE, "a null pointer");
+    to = past_registration(to), from = past_registration(from);
     const Allocation *target = find_allocation(to), *source = find_allocation(from);
     uint64_t to_size = extent(rows, rows.to_pitch), from_size = extent(rows, rows.from_pitch);
     if (target) device_bytes(to, to_size);

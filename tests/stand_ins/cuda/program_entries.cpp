@@ -56,8 +56,8 @@ struct Side {
     uint64_t pitch;
 
     Address start() const {
-        require(type == HOST ? !is_on_card(host) : (type == DEVICE || type == UNIFIED) && find_allocation(device),
-                INVALID_VALUE, "not that type of memory");
+        bool is_so = type == UNIFIED || (type == HOST ? !is_on_card(host) : type == DEVICE && find_allocation(device));
+        require(is_so, INVALID_VALUE, "not that type of memory");
         return (type == HOST ? host : device) + y * pitch + x;
     }
 };

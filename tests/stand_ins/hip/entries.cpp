@@ -21,7 +21,7 @@ int attribute_of(const Card& card, int attribute) {
         {29, INT32_MAX}, {30, 65536}, {31, 65536},       // the grid
         {74, int(max_shared_bytes(card))}, {87, card.architecture[3] == '9' ? 64 : 32},
         {5, 1500000}, {10017, 100000}, {19, 4 << 20},    // the two clocks, the cache
-        {63, PROCESSORS}, {57, THREADS_PER_PROCESSOR}, {16, 0},
+        {63, PROCESSORS}, {57, THREADS_PER_PROCESSOR}, {16, 0}, {9, 1},  // managed memory may be used concurrently
         {10, card.architecture[3] == '9'},               // cooperative launches
     };
     require(values.count(attribute), INVALID_VALUE, "the stand-in lacks this attribute");

@@ -116,7 +116,7 @@ std::optional<Type> Type::named(std::string_view name) {
 }
 
 void decode(Instruction& instruction) {
-    static const auto patterns = patterns_by_opcode();
+    static const auto& patterns = *new auto(patterns_by_opcode());  // kernels may run during exit
     Words modifiers = split(instruction.name, '.');
     const auto candidates = patterns.find(modifiers[0]);
     if (candidates == patterns.end()) fail(Error::invalid_ptx, "unknown instruction %s", instruction.name.c_str());

@@ -5,6 +5,8 @@ The program opens the vendor's library itself, and holds the only context. Nothi
 
 from __future__ import annotations
 
+import ctypes
+import os
 import struct
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -45,7 +47,7 @@ class _GpuService(Service):
         self._device = device
 
     def _device_fields(self) -> list[Field]:
-        return [self._device.name, self._device.library, self._device.index]
+        return [self._device.name, _loaded_path(self._device.library), self._device.index]
 
     def _code_fields(self, executable: Executable, signature: Signature, variables: bytes) -> list[Field]:
         pointers = [at for one in signature.parameters for at in _pointer_offsets(one.layout, one.offset)]
@@ -67,6 +69,16 @@ class _GpuService(Service):
         if not failure:
             return [output, notes, False, False]
         return [output, f"{notes}crosslane: error: {failure.text()}\n", True, "assertion failed" in failure.message]
+
+
+def _loaded_path(library: str) -> bytes:
+    """The program searches other folders for a name, perhaps those of a `crosslane toolkit`, which has it too."""
+
+    class LinkMap(ctypes.Structure):
+        _fields_ = (("address", ctypes.c_void_p), ("name", ctypes.c_char_p))
+
+    path: bytes = LinkMap.from_address(ctypes.CDLL(library)._handle).name  # in glibc, that is what a handle is
+    return os.path.abspath(path) + b"\0"
 
 
 def _pointer_offsets(layout: Layout, start: int) -> Iterator[int]:

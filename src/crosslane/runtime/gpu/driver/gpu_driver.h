@@ -26,7 +26,7 @@ extern _Thread_local bool is_in_host_call;
 bool open_device(const char *name, const char *library, int index);
 enum xl_result enter(void);  // makes the device this thread's, unless it may not be used
 enum xl_result checked(int code, const char *call);
-bool is_closed(void);
+bool is_closed(void);  // at exit. Waits and markers then do nothing, so that destructors can give things back
 enum xl_result reset(void);
 
 // memory.c

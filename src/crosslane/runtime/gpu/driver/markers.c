@@ -30,13 +30,14 @@ void destroy_marker(struct xl_marker *marker) {
 }
 
 enum xl_result record(struct xl_queue *queue, struct xl_marker *marker) {
+    if (is_closed()) return XL_OK;
     marker->queue = timed_queue = queue;
     marker->pauses = queue->pauses;
     return VENDOR(record_event(marker->event, queue->stream));
 }
 
 enum xl_result hold_until(struct xl_queue *queue, struct xl_marker *marker) {
-    return VENDOR(hold_stream(queue->stream, marker->event, 0));
+    return is_closed() ? XL_OK : VENDOR(hold_stream(queue->stream, marker->event, 0));
 }
 
 enum xl_result wait_for_marker(struct xl_marker *marker, bool block) {

@@ -69,7 +69,7 @@ enum xl_result call(struct xl_queue *queue, void (*function)(void *), void *argu
 }
 
 enum xl_result wait_for(struct xl_queue *queue, bool block) {
-    if (is_closed()) return XL_OK;  // so that a global's destructor can free its memory
+    if (is_closed()) return XL_OK;
     if (block)
         TRY(queue ? VENDOR(await_stream(queue->stream)) : VENDOR(synchronize()));
     else if (queue)

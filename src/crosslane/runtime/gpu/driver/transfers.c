@@ -26,7 +26,7 @@ enum xl_result copy(struct xl_queue *queue, void *to, const void *from, const st
 
     enum xl_result result = XL_BAD_POINTER;
     if (rows->height > 1 && target.size == to_size && source.size == from_size)
-        result = VENDOR(copy_rows(to, target.kind != UNKNOWN, from, source.kind != UNKNOWN, rows, queue->stream));
+        result = VENDOR(copy_rows(to, from, rows, queue->stream));
     if (result == XL_BAD_POINTER) {  // within the device, CUDA may refuse pitches that it did not choose
         result = XL_OK;
         for (size_t row = 0; row < rows->height && !result; row++)

@@ -76,9 +76,7 @@ struct vendor {
     int (*reset_context)(int device);
     const char *(*explain)(int code);
     int (*copy)(void *to, const void *from, size_t, struct stream *);
-    // Memory is known if the library allocated or pinned it.
-    int (*copy_rows)(void *to, bool to_is_known, const void *from, bool from_is_known, const struct xl_rows *,
-                     struct stream *);
+    int (*copy_rows)(void *to, const void *from, const struct xl_rows *, struct stream *);
     int (*load_binary)(struct binary **, const void *code, char *log, size_t log_size);
     int (*allow_shared_bytes)(struct function *, int static_and_dynamic);
 
