@@ -99,7 +99,8 @@ def test_a_host_function_never_reaches_the_library(app, stand_in, vendor):
 
 
 def test_the_time_between_events_leaves_out_loading(app, stand_in):
-    assert run(driver := stand_in("cuda"), app, "timing").stdout == "cudaSuccess "
+    driver = stand_in("cuda")
+    assert run(driver, app, "timing").stdout == "cudaSuccess "
     log = calls_of(driver, "EventRecord", "ModuleLoad")
     at = [call["call"] for call in log].index("cuModuleLoadDataEx")
     around = [log[at - 1]["arguments"][0], log[at + 1]["arguments"][0]]
