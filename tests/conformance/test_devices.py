@@ -18,7 +18,7 @@ RUNS = {
     "cpp": GROUPS,
     "gfx90a": GROUPS,
     "gfx1201": ABOUT_THREADS,
-    "sm_75": GROUPS,
+    "sm_75": [group for group in GROUPS if group != "ptx"],  # which passes through as text; the emulator runs it
     "sm_90": ABOUT_THREADS,
 }
 

@@ -23,6 +23,7 @@ from crosslane.runtime.gpu.api import Card
 from crosslane.runtime.gpu.context import Allocation, Context
 from crosslane.runtime.gpu.function import GpuFunction
 from crosslane.runtime.gpu.streams import GpuEvent, GpuStream
+from crosslane.runtime.promises import Promise
 
 if TYPE_CHECKING:
     from crosslane.runtime.serving import Channel, DeviceCode
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 class GpuDevice(Device):
     is_gpu = True
+    promises = frozenset(Promise)
 
     def __init__(self, card: Card) -> None:
         self.facts = card.facts

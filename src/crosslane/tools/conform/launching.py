@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
 import difflib
-import io
 import math
 import re
 from collections.abc import Mapping
@@ -73,12 +71,6 @@ class Launcher:
             if re.search(pattern, got, re.DOTALL):
                 return
         self._problems.append(f"{self._place}: expected a LaunchError that matches '{pattern}', got {got}")
-
-    def printed(self, *arguments: Any) -> str:
-        with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")) as output:
-            self(*arguments)
-        output.seek(0)
-        return output.read()
 
     @property
     def _place(self) -> str:

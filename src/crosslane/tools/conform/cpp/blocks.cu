@@ -55,6 +55,21 @@ __global__ void after_returns(Cell *table, const int *rounds_) {
     }
 }
 
+// Threads that leave the loop wait at its end, and take no part in the barriers of later turns.
+__global__ void after_breaks(Cell *table, const int *rounds_) {
+    __shared__ int room[96];
+    int i = start(table), counted = 0;
+    for (int round = 0;; ++round) {
+        if (round == rounds_[i]) break;
+        counted += __syncthreads_count(1);
+    }
+    room[i] = counted;
+    __syncthreads();
+    PUT(room[95 - i]);
+    if (i / 32 == 1) PUT(__syncthreads_count(i % 2));
+    PUT(__syncthreads_count(1));
+}
+
 __global__ void largest(int *data) {
     __shared__ int room[1024];
     int t = threadIdx.x;

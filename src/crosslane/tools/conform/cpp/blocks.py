@@ -62,6 +62,18 @@ def after_returns(kernel: Launcher) -> None:
     kernel.table({name: only(rounds, values) for name, values in expected.items()}, rounds=rounds)
 
 
+@group.case("barriers reconvergence", source("after_breaks", 96))
+def after_breaks(kernel: Launcher) -> None:
+    rounds = kernel.random.integers(0, 4, 96, np.int32)
+    rounds[32:64] //= 3
+    expected = {
+        "room[95 - i]": np.minimum.outer(rounds, rounds).sum(1)[::-1],
+        "__syncthreads_count(i % 2)": only(kernel.index // 32 == 1, 16),
+        "__syncthreads_count(1)": 96,
+    }
+    kernel.table(expected, rounds=rounds)
+
+
 @group.case("barriers warp-size", source("largest", 1024))
 def largest(kernel: Launcher) -> None:
     data = kernel.random.integers(0, 999, 1024, np.int32)

@@ -139,10 +139,12 @@ __device__ int digits(const Link *outer, int left) {
 
 __device__ int depth(int n) { return n ? depth(n - 1) * 3 % 1009 + n : 0; }
 
+__device__ int company(int n) { return n ? __popc(__activemask()) + 64 * company(n - 1) : 0; }
+
 __global__ void recursion(Cell *table, const int *a_) {
     int a = a_[start(table)];
     PUT(fibonacci(a % 7)), PUT(divisor(a, 360)), PUT(up(a % 6)), PUT(digits(nullptr, a)), PUT(depth(a % 4 * 40));
-    PUT(__activemask());
+    PUT(company(a % 4)), PUT(__activemask());
 }
 
 __global__ void overflow(int *n) { *n = depth(*n); }

@@ -6,7 +6,7 @@ import numpy as np
 
 from crosslane.tools.conform.cases import Group
 from crosslane.tools.conform.comparing import near
-from crosslane.tools.conform.cpp.models import signed
+from crosslane.tools.conform.cpp.models import signed, within
 from crosslane.tools.conform.launching import Launcher
 
 group = Group(__file__)
@@ -79,15 +79,17 @@ def recursion(kernel: Launcher) -> None:
     def depth(n: int) -> int:
         return n and depth(n - 1) * 3 % 1009 + n
 
+    a = (kernel.random.integers(0, 10**5, 64) // 10 ** (kernel.index % 4)).astype(np.int32)
     expected = {
         "fibonacci(a % 7)": lambda a: [0, 1, 1, 2, 3, 5, 8][a % 7],
         "divisor(a, 360)": lambda a: math.gcd(a, 360),
         "up(a % 6)": lambda a: [1.0, 0.0, 3.0, 1.0, 7.0, 3.0][a % 6],
         "digits(nullptr, a)": lambda a: 10 * a + len(str(a)) - 1,
         "depth(a % 4 * 40)": lambda a: depth(a % 4 * 40),
+        "company(a % 4)": within(kernel.index // 32, a % 4, lambda v, n: sum(sum(v > t) << 6 * t for t in range(v[n]))),
         "__activemask()": 2**32 - 1,
     }
-    kernel.table(expected, a=(kernel.random.integers(0, 10**5, 64) // 10 ** (kernel.index % 4)).astype(np.int32))
+    kernel.table(expected, a=a)
 
 
 @group.case("recursion", source("overflow", 1))

@@ -1,4 +1,5 @@
 #include <cassert>
+#include <cooperative_groups.h>
 #include <cstdio>
 
 #include "table.h"
@@ -31,6 +32,16 @@ __global__ void failing(int *out, int way) {
     }
     __syncthreads();
     out[i] = __shfl_xor_sync(~0u, i, 1);
+}
+
+__global__ void failing_in_a_grid(int *out, int culprit) {
+    int i = thread_in_grid();
+    cooperative_groups::this_grid().sync();
+    if (i == culprit) printf("last words\n");
+    assert(i != culprit);
+    out[i] = i;
+    cooperative_groups::this_grid().sync();
+    if (i == 0) out[0] = out[127];
 }
 
 __device__ int destroyed;
