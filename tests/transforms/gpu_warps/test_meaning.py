@@ -1,6 +1,7 @@
 """The final IR for each GPU does what the rules for warps and barriers say, and pays only where it must."""
 
 import functools
+import subprocess
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from crosslane.abi.executable import LaunchShape
 from crosslane.dialects import amd, gpu, nvidia
 from crosslane.frontends.cpp import translate_cuda
 from crosslane.frontends.source import Options, Source
+from crosslane.targets import amdgpu
 
 SOURCE = """
 #define KERNEL extern "C" __global__ void
@@ -27,6 +29,10 @@ KERNEL lock_within_loop(int* out) {
     while (true) {
         if (atomicCAS(out + 1, 0, 1) == 0) { add(out, threadIdx.x); unlock(out + 1); return; }
     }
+}
+KERNEL lock_with_flag(int* out) {
+    for (bool done = false; !done;)
+        if (atomicCAS(out + 1, 0, 1) == 0) { add(out, threadIdx.x); unlock(out + 1); done = true; }
 }
 KERNEL lock_each_warp(int* out) {
     if (threadIdx.x % 32 == 0) lock(out + 96);
@@ -51,6 +57,19 @@ KERNEL wait_for_later_lane(volatile int* out) {
 KERNEL store_and_return(int* out) {
     __shared__ int s[96];
     if (threadIdx.x % 2) { s[threadIdx.x] = threadIdx.x; return; }
+    __syncthreads();
+    out[threadIdx.x] = s[threadIdx.x + 1];
+}
+KERNEL store_then_return(int* out) {
+    __shared__ int s[96];
+    if (threadIdx.x % 2) s[threadIdx.x] = threadIdx.x;
+    if (threadIdx.x % 2) return;
+    __syncthreads();
+    out[threadIdx.x] = s[threadIdx.x + 1];
+}
+KERNEL return_or_store(int* out) {
+    __shared__ int s[96];
+    if (threadIdx.x % 2) { s[threadIdx.x] = threadIdx.x; return; } else { s[threadIdx.x] = 1; }
     __syncthreads();
     out[threadIdx.x] = s[threadIdx.x + 1];
 }
@@ -97,10 +116,11 @@ T = np.arange(96)
 EXPECTED = {
     "lock_each_thread": [(T * (1 + T % 2)).sum(), 0, 96 * 32],
     "lock_within_loop": [T.sum(), 0],
+    "lock_with_flag": [T.sum(), 0],
     "lock_each_warp": (T ^ 1).reshape(3, 32).sum(0),
     "lock_each_tile": (T ^ 1).reshape(12, 8).sum(0),
     "wait_for_later_lane": 8 - T % 8,
-    "store_and_return": np.where(T % 2, 0, T + 1),
+    **dict.fromkeys(["store_and_return", "store_then_return", "return_or_store"], np.where(T % 2, 0, T + 1)),
     "producer_and_consumer": 3 * T[:32] + 3,
     "wide_and_narrow": (T + (T % 16 != 15)) * 100 + np.where(T % 32 < 30, 5, 2),
 }
@@ -156,6 +176,15 @@ def test_whole_warps_keep_the_constant_mask_and_need_no_ballot():
         (mode, 0xFFFFFFFF) for mode in ("down", "bfly", "up")
     ]
     assert not final_ir("plain", "gfx90a", (128, 2, 1)).walk(amd.Ballot)
+
+
+@pytest.mark.parametrize("kernel", ["store_and_return", "store_then_return", "return_or_store"])
+def test_llvm_leaves_the_stores_of_returning_lanes_before_the_barrier(kernel, tmp_path, reference_tool):
+    path = tmp_path / "kernel.hsaco"
+    path.write_bytes(amdgpu.compile_kernel(_translated(), kernel, LaunchShape((96, 1, 1)), "gfx90a").code)
+    listing = subprocess.check_output([reference_tool("llvm-objdump"), "--disassemble", path], text=True)
+    before, after = listing.split("s_barrier")
+    assert "ds_write" in before and "ds_write" not in after
 
 
 def test_a_barrier_is_aligned_unless_some_threads_have_returned():
