@@ -74,3 +74,8 @@ def test_a_warp_operation_before_a_break_stays_in_its_loop(build, turn):
 def test_a_small_array_stays_in_registers_though_its_index_varies(build):
     code = build(kernel("float a[8] = {}; for (int i = 0; i < *n; ++i) a[n[i + t] & 7] += x[i]; x[t] = a[t & 7];"))
     assert [kernel.fields["private_segment_fixed_size"] for kernel in code.kernels.values()] == ["0"]
+
+
+@pytest.mark.parametrize("quotient", ["(n[t] & 0xffffff) / (n[0] & 255)", "short(n[t]) / short(n[0])"])
+def test_division_is_not_left_to_floats_where_they_would_be_wrong(build, quotient):
+    assert matching(build(kernel(f"n[t] = {quotient};")), "v_mul_hi_u32")

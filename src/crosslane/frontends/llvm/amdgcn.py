@@ -9,6 +9,7 @@ import re
 from functools import partial
 
 from crosslane.abi.executable import WARP_SIZE
+from crosslane.analysis.ranges import Ranges
 from crosslane.core.ir import Operation, Value
 from crosslane.core.types import I32, I64, PTR
 from crosslane.dialects import arith, gpu, math, memory
@@ -135,10 +136,10 @@ def _free(frame: Frame, call: Call) -> Values:
 def _block_vote(kind: str, frame: Frame, call: Call) -> Values:
     """HIP's `__syncthreads_and` and its kin, which pass 0 or 1."""
     b, (value,) = frame.builder, call.operands
-    origin = value.op.operands[0] if isinstance(value.op, arith.ZeroExtend) else None
-    if origin is None or origin.type.width != 1:
+    low, high = Ranges()[value]
+    if low < 0 or high > 1:
         raise Unsupported("a reduction over the work-group of anything but truth values")
-    count = b(gpu.BarrierCount, b.invert(origin) if kind == "and" else origin)
+    count = b(gpu.BarrierCount, b.compare("eq" if kind == "and" else "ne", value, 0))
     return (count if kind == "add" else b.resize(b.compare("eq" if kind == "and" else "ne", count, 0), I32),)
 
 

@@ -7,7 +7,7 @@ from typing import ClassVar
 from crosslane.abi.executable import LaunchShape
 from crosslane.abi.interface import Signature
 from crosslane.core.ir import Module, Operation
-from crosslane.core.types import F32, Space
+from crosslane.core.types import F32, F64, Space
 from crosslane.dialects import amd, arith, flow, gpu, memory
 from crosslane.targets.amdgpu.instructions import INTRINSICS, MathInstruction
 from crosslane.targets.amdgpu.machines import Machine
@@ -20,6 +20,7 @@ _MAX_THREADS = 1024
 _CONSTANT = "ptr addrspace(4)"
 _BLOCK_COUNTS, _BLOCK_SIZES, _PRINT_BUFFER = 0, 12, 72  # among the arguments that HIP appends
 _GROUP_SEGMENT_SIZE = 28  # in the dispatch packet
+_EXACT_DIVIDENDS = 1 << 22
 _CYCLES_PER_TICK = 24  # about: the steady counter runs at 100 MHz
 # What HIP would otherwise prepare for each launch. A buffer for hostcalls needs a thread, and atomics on PCIe.
 _UNUSED = ("hostcall-ptr", "heap-ptr", "multigrid-sync-arg", "default-queue", "completion-action", "queue-ptr")
@@ -150,6 +151,20 @@ class AmdEmitter(GpuEmitter):
         return self.call("i32", "llvm.amdgcn.ds.swizzle", self.typed(op.operands[0]), f"i32 {op.pattern}")
 
     # Arithmetic.
+
+    def dividend(self, op: arith.Division) -> str:
+        """Hides its range from LLVM, whose shortcuts for narrow operands are not exact.
+
+        It divides 24 bits as floats, which may round up, and cuts `short(-32768) / short(-1)` back to 16 bits.
+        """
+        (top, bottom), name = op.operands, super().dividend(op)
+        low, high = self.ranges[top]
+        if bottom.constant is not None or top.type.width not in (32, 64) or 0 <= low <= high < _EXACT_DIVIDENDS:
+            return name
+        whole, real = self.type(top.type), F32 if top.type.width == 32 else F64
+        number = f"{self.type(real)} " + self.add(f"bitcast {whole} {name} to {self.type(real)}")
+        hidden = self.call(self.type(real), f"llvm.arithmetic.fence.{real.text}", number)
+        return self.add(f"bitcast {self.type(real)} {hidden} to {whole}")
 
     @emits(MathInstruction)
     def math(self, op: MathInstruction) -> str:

@@ -97,14 +97,17 @@ class ValueEmitter(Emitter):
     @emits(arith.SDiv, arith.UDiv, arith.SRem, arith.URem)
     def divide(self, op: arith.Division) -> str:
         """From a division LLVM would conclude that the divisor is not zero, though it may have been speculated."""
-        (top, bottom), type = op.operands, self.type(op.result.type)
+        bottom, type = op.operands[1], self.type(op.result.type)
         divisor, (low, high) = self.names[bottom], self.ranges[bottom]
         if low <= 0 <= high:
             is_zero = self.add(f"icmp eq {type} {divisor}, zeroinitializer")
             one = self.constant(bottom.type, 1)
             divisor = self.add(f"select {shaped(bottom.type, 'i1')} {is_zero}, {type} {one}, {type} {divisor}")
-        name = self.add(f"{op.name[6:]} {self.typed(top)}, {divisor}")
+        name = self.add(f"{op.name[6:]} {type} {self.dividend(op)}, {divisor}")
         return self.add(f"freeze {type} {name}") if op.signed and low <= -1 <= high else name
+
+    def dividend(self, op: arith.Division) -> str:
+        return self.names[op.operands[0]]
 
     @emits(arith.Shl, arith.LShr, arith.AShr)
     def shift(self, op: arith.Shift) -> str | None:
