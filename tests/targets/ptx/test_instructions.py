@@ -1,0 +1,117 @@
+"""What the emitted text must hold, because no run on an emulator would tell."""
+
+import re
+
+import pytest
+from code_size import KERNELS
+
+from crosslane.abi.nvidia import machine_for
+
+
+def test_convergent_operations_stay_where_they_are_and_as_many(ptx_of):
+    """Each shape tempts LLVM: to hoist, to sink, to thread a jump, to unswitch, to leave a loop."""
+    code = ptx_of("""
+    __global__ void k(volatile int* p, int n, bool flag) {
+        int x = p[threadIdx.x];
+        if (x & 1) { p[1] = __ballot_sync(x, x > 9); p[2] = 0; } else { p[1] = __ballot_sync(x, x > 9); p[3] = 0; }
+        int y = __shfl_xor_sync(~0u, x, 1);
+        if (x & 2) p[4] = y;
+        if (x & 4) p[5] = 1;
+        __syncthreads();
+        if (x & 4) p[6] = 1;
+        for (int i = 0; i < n + x; i++) {
+            if (flag) p[7] = i;
+            p[8] = __match_any_sync(x, n);
+        }
+    }""")
+    events = re.findall(r"vote|shfl|match|bar(?:rier)?\.sync|@%p", code)
+    assert [events.count(name) for name in ("shfl", "match")] == [1, 1]
+    assert sum(event.endswith(".sync") for event in events) == 1
+    assert len(re.findall(r"vote\.sync\.ballot\.b32\s+%r\d+, %p\d+, %r", code)) == 2
+    assert events.index("@%p") < events.index("vote")
+    assert "@%p" in code[code.index("shfl") : code.index("+16]")]
+
+
+def test_atomics_keep_their_scope_and_ordering(ptx_of):
+    code = ptx_of("""
+    __global__ void k(int* p, float* f) {
+        atomicAdd(p, 1);
+        atomicAdd_system(f, 1.0f);
+        __atomic_fetch_sub(p + 1, 2, __ATOMIC_RELEASE);
+        p[9] = __atomic_exchange_n(p + 2, 3, __ATOMIC_SEQ_CST);
+        __threadfence_block();
+    }""")
+    assert re.findall(r"\b(?:atom|fence)\.[\w.]+", code) == [
+        "atom.global.add.u32",
+        "atom.relaxed.sys.global.add.f32",
+        "atom.release.sys.global.add.u32",
+        "fence.sc.sys",
+        "atom.acq_rel.sys.global.exch.b32",
+        "fence.sc.cta",
+    ]
+
+
+def test_restrict_reads_through_the_cache_but_moves_nothing_past_a_barrier(ptx_of):
+    code = ptx_of("""
+    __global__ void k(const float4* __restrict__ in, float* __restrict__ both) {
+        float before = both[1];
+        both[0] = in->x + in->y + in->z + in->w;
+        __syncthreads();
+        both[0] = both[1] + before;
+    }""")
+    events = re.findall(r"(?:ld|st)\.global(?:\.nc\.v4)?|\.sync", code)
+    assert sorted(events[:2]) == ["ld.global", "ld.global.nc.v4"]
+    assert events[2:] == ["st.global", ".sync", "ld.global", "st.global"]
+
+
+def test_a_struct_by_value_is_not_copied(ptx_of, assemble):
+    source = "struct S { char c; float w[500]; }; __global__ void k(char c, S s, float* p) { *p = s.w[threadIdx.x]; }"
+    code = ptx_of(source)
+    assert ".align 4 .b8" in code
+    assert " 0 bytes stack frame" in assemble(code, "sm_75")
+
+
+def test_launch_bounds(ptx_of):
+    source = "__global__ void __launch_bounds__(128, 3) k(int* p) { *p = 1; }"
+    assert ".reqntid 8, 4, 2\n.minnctapersm 3" in ptx_of(source, block=(8, 4, 2))
+    assert ".maxntid 128\n.minnctapersm 3" in ptx_of(source, block=None)
+
+
+def test_unroll_wishes_are_followed_or_dropped_in_silence(ptx_of, capfd):
+    loop = "__global__ void k(float* p, int n) {{\n#pragma unroll {}\nfor (int i = 0; {}; i++) p[i] = p[i + n] * 3; }}"
+    assert ptx_of(loop.format(1, "i < 8")).count("st.global") == 1
+    assert '.pragma "nounroll"' in ptx_of(loop.format(1, "i < 8"))
+    assert ptx_of(loop.format(3, "i < 300")).count("st.global") == 3
+    assert ptx_of(loop.format("", "i < 300")).count("st.global") == 300
+    assert ptx_of(loop.format("", "p[i] > 0")).count("st.global") == 1
+    assert capfd.readouterr().err == ""
+
+
+def test_pairs_of_halves_are_one_instruction(ptx_of):
+    source = """
+    #include <cuda_bf16.h>
+    #include <cuda_fp16.h>
+    __global__ void k(__half2* a, __nv_bfloat162* b) { a[0] = __hfma2(a[1], a[2], a[3]); b[0] = b[1] * b[2]; }
+    """
+    assert re.findall(r"(?:fma|mul)\S*f16\S*", ptx_of(source, "sm_90")) == ["fma.rn.f16x2", "mul.rn.bf16x2"]
+
+
+def test_no_benchmark_kernel_spills(ptx_of, assemble):
+    source = "".join(f"#undef BLOCK\n#undef TILE\n{path.read_text()}" for path in sorted(KERNELS.glob("*.cu")))
+    log = assemble(ptx_of(source, "sm_90", block=None), "sm_90")
+    assert log.count(" 0 bytes stack frame") == log.count("Used ") == source.count("__global__")
+
+
+@pytest.mark.parametrize(
+    ("capability", "driver", "machine"),
+    [
+        ((7, 5), 13000, "sm_75+ptx90"),
+        ((9, 0), 12040, "sm_90+ptx84"),
+        ((9, 0), 12060, "sm_90+ptx85"),
+        ((12, 0), 12040, "sm_90+ptx84"),
+        ((10, 3), 12080, "sm_100+ptx87"),
+        ((15, 0), 14020, "sm_121+ptx90"),
+    ],
+)
+def test_the_machine_suits_both_card_and_driver(capability, driver, machine):
+    assert machine_for(capability, driver) == machine
