@@ -9,6 +9,7 @@ from functools import cache
 import llvmlite.binding as llvm
 
 _lock = threading.Lock()  # a target machine serves one module at a time
+_NO_LIMIT = 2**32 - 1
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,12 @@ def _optimise(module: llvm.ModuleRef, machine: llvm.TargetMachine) -> None:
     options.loop_vectorization = options.loop_interleaving = False
     options.slp_vectorization = True  # it finds the pairs of halves
     builder = llvm.create_pass_builder(machine, options)
-    builder.getModulePassManager().run(module, builder)
+    # ptxas unrolls again, by up to four. Other targets in the process get the default back.
+    llvm.set_option("crosslane", f"-unroll-max-count={4 if machine.triple.startswith('nvptx') else _NO_LIMIT}")
+    try:
+        builder.getModulePassManager().run(module, builder)
+    finally:
+        llvm.set_option("crosslane", f"-unroll-max-count={_NO_LIMIT}")
 
 
 def object_code(text: str, processor: Processor) -> bytes:

@@ -1,6 +1,7 @@
 """NVIDIA's assembler takes all that we emit, and LLVM can select all that we give it."""
 
 import itertools
+import re
 from collections import defaultdict
 
 import pytest
@@ -113,7 +114,7 @@ def test_each_architecture_asks_for_its_first_version(ptx_of, assemble):
         code = ptx_of("__global__ void k(float* p) { *p += 1; }", arch)
         assert f".version {version / 10}\n.target {arch}\n" in code
         if not arch.startswith("sm_101"):  # which CUDA 13 has renamed
-            assemble(code, arch)
+            assemble(code, arch, "-O0")
 
 
 def test_names_that_ptx_cannot_spell(ptx_of, assemble):
@@ -132,12 +133,26 @@ def test_names_that_ptx_cannot_spell(ptx_of, assemble):
         ("struct S { int a[8192]; };\n__global__ void k(S s) {}", "sm_90", 2, "limit of 32,764 on sm_90"),
         ("struct S { int a[1025]; };\n__global__ void k(S s) {}", "sm_90+ptx80", 2, "limit of 4,096"),
         ("\n__global__ void k(int* p) { int a[200000]; a[*p] = 1; *p = a[p[1]]; }", "sm_75", 2, "local memory"),
+        ("struct S { int a[0]; };\n__global__ void k(S s) {}", "sm_75", 2, "'s' has no bytes"),
         ("__global__ void k() {}", "sm_70", 0, "the known ones are sm_75, sm_80"),
         ("__global__ void k() {}", "sm_120+ptx84", 0, "sm_120 needs PTX 8.7"),
     ],
-    ids=["shared", "parameters", "old parameters", "local", "architecture", "driver"],
+    ids=["shared", "parameters", "old parameters", "local", "empty", "architecture", "driver"],
 )
 def test_refusals(ptx_of, source, machine, line, message):
     with pytest.raises(CompileError, match=message) as caught:
         ptx_of(source, machine)
     assert caught.value.diagnostics[0].line == line
+
+
+def test_variables_that_llvm_would_abort_on(ptx_of, assemble):
+    source = """
+    __constant__ int written[4], large[20000], small[4];
+    __device__ struct __attribute__((packed)) { char tag; int* where; } packed = {1, small};
+    __global__ void k(int* p) { written[*p] = large[*p] + small[*p]; }
+    """
+    code = ptx_of(source, block=None)
+    assemble(code, "sm_75")
+    assert re.findall(r"\.const .* (\w+)\[", code) == ["small"]
+    with pytest.raises(CompileError, match="'ring' leads back to its own address"):
+        ptx_of("__device__ struct Node { Node* next; } ring = {&ring};", block=None)

@@ -13,7 +13,7 @@ def test_convergent_operations_stay_where_they_are_and_as_many(ptx_of):
     code = ptx_of("""
     __global__ void k(volatile int* p, int n, bool flag) {
         int x = p[threadIdx.x];
-        if (x & 1) { p[1] = __ballot_sync(x, x > 9); p[2] = 0; } else { p[1] = __ballot_sync(x, x > 9); p[3] = 0; }
+        if (x & 1) { p[1] = __match_any_sync(x, n); p[2] = 0; } else { p[1] = __match_any_sync(x, n); p[3] = 0; }
         int y = __shfl_xor_sync(~0u, x, 1);
         if (x & 2) p[4] = y;
         if (x & 4) p[5] = 1;
@@ -21,15 +21,13 @@ def test_convergent_operations_stay_where_they_are_and_as_many(ptx_of):
         if (x & 4) p[6] = 1;
         for (int i = 0; i < n + x; i++) {
             if (flag) p[7] = i;
-            p[8] = __match_any_sync(x, n);
+            p[8] = __shfl_up_sync(x, n, 1);
         }
     }""")
-    events = re.findall(r"vote|shfl|match|bar(?:rier)?\.sync|@%p", code)
-    assert [events.count(name) for name in ("shfl", "match")] == [1, 1]
-    assert sum(event.endswith(".sync") for event in events) == 1
-    assert len(re.findall(r"vote\.sync\.ballot\.b32\s+%r\d+, %p\d+, %r", code)) == 2
-    assert events.index("@%p") < events.index("vote")
-    assert "@%p" in code[code.index("shfl") : code.index("+16]")]
+    counted = ("match.any", "shfl.sync.bfly", "shfl.sync.up", r"bar(rier)?\.sync")
+    assert [len(re.findall(name, code)) for name in counted] == [2, 1, 1, 1]
+    assert code.index("@%p") < code.index("match.any")
+    assert re.search(r"(?s)shfl\.sync\.bfly.*?(@%p|st\.)", code)[1] == "@%p"
 
 
 def test_atomics_keep_their_scope_and_ordering(ptx_of):
@@ -81,7 +79,7 @@ def test_unroll_wishes_are_followed_or_dropped_in_silence(ptx_of, capfd):
     loop = "__global__ void k(float* p, int n) {{\n#pragma unroll {}\nfor (int i = 0; {}; i++) p[i] = p[i + n] * 3; }}"
     assert ptx_of(loop.format(1, "i < 8")).count("st.global") == 1
     assert '.pragma "nounroll"' in ptx_of(loop.format(1, "i < 8"))
-    assert ptx_of(loop.format(3, "i < 300")).count("st.global") == 3
+    assert ptx_of(loop.format(6, "i < 300")).count("st.global") == 6
     assert ptx_of(loop.format("", "i < 300")).count("st.global") == 300
     assert ptx_of(loop.format("", "p[i] > 0")).count("st.global") == 1
     assert capfd.readouterr().err == ""

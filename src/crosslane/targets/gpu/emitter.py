@@ -13,7 +13,7 @@ from crosslane.abi.layout import POINTER_SIZE, Pointer, Scalar
 from crosslane.core.ir import Module, Operation, Value
 from crosslane.core.limits import deep_recursion
 from crosslane.core.types import I8, PointerType, Space, Type, pointer, space_of
-from crosslane.dialects import flow, memory
+from crosslane.dialects import flow, memory, vector
 from crosslane.targets.gpu.limits import globals_of, kernels_of, static_shared_bytes
 from crosslane.targets.gpu.restrict import restrict_attributes
 from crosslane.targets.gpu.values import ValueEmitter
@@ -44,6 +44,8 @@ class GpuEmitter(ValueEmitter):
 
     @classmethod
     def accepts(cls, op: Operation) -> bool:
+        if isinstance(op, vector.MaskedAccess | vector.Permute):  # they are spelt for one flat address space
+            return False
         return isinstance(op, Module | flow.Function | memory.Global) or type(op) in cls.handlers
 
     def kernel_attributes(self, kernel: flow.Function, signature: Signature) -> str:

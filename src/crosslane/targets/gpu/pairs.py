@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from crosslane.analysis.aliasing import split_constant
 from crosslane.core.ir import OPERATIONS, Attribute, Operation, Region, Value
 from crosslane.core.passes import function_pass
 from crosslane.core.types import BF16, F16, FLOATS, I16, I32
-from crosslane.dialects import arith, flow
+from crosslane.dialects import arith, flow, memory
 from crosslane.dialects.builder import Builder
 
 _PACKED = (arith.FAdd, arith.FSub, arith.FMul, arith.Fma, arith.FMin, arith.FMax, arith.FNeg, arith.FAbs)
@@ -61,7 +62,7 @@ def _pair_within(region: Region, is_native: Callable[[Operation], bool]) -> None
             waiting.clear()
         if not (isinstance(op, _PACKED) and op.result.type in (F16, BF16) and is_native(op)):
             continue
-        halves = [(index, *half) for index, value in enumerate(op.operands) if (half := _as_half(value))]
+        halves = [(index, *half) for index, value in enumerate(op.operands) if (half := _origin(value))]
         keys = [((type(op), op.result.type, *op.attributes, index, word), side) for index, word, side in halves]
         low = next((waiting[key] for key, side in keys if side == _HIGH and key in waiting), None)
         if low and low.parent and _sink_users(low, op):
@@ -109,6 +110,14 @@ def _carry_words(loop: flow.Loop) -> None:
             b, whole = Builder.at_start(loop.body), loop.body.add_argument(I32)
             for part, index in enumerate((low, high)):
                 arguments[index].replace_with(_half(b, whole, part, arguments[index]))
+
+
+def _origin(value: Value) -> tuple[object, int] | None:
+    """What identifies the word that a half came from, in a register or in memory, and the side."""
+    if isinstance(load := _unconverted(value).op, memory.Load):
+        base, start = split_constant(load.address)
+        return (base, start // I32.size), start // I16.size % 2
+    return _as_half(value)
 
 
 def _as_half(value: Value) -> tuple[Value, int] | None:

@@ -12,12 +12,13 @@ def restrict_attributes(kernel: flow.Function) -> dict[int, str]:
     LLVM moves accesses through a `noalias` pointer past barriers and fences, as if no other thread had it. So a
     pointer is `noalias` only if nothing is written through it, or if the threads have no means to take turns.
     """
-    read = {index: " noalias readonly" for index in kernel.restrict if _is_only_read(kernel.body.arguments[index])}
+    read = {index: " noalias readonly" for index in kernel.restrict if is_only_read(kernel.body.arguments[index])}
     takes_turns = any(op.writes and (op.reads or op.convergent) for op in kernel.walk())
     return read if takes_turns else dict.fromkeys(kernel.restrict, " noalias") | read
 
 
-def _is_only_read(pointer: Value) -> bool:
+def is_only_read(pointer: Value) -> bool:
+    """Whether it, and all that is derived from it, serves for plain loads alone."""
     derived, seen = [pointer], {pointer}
     for value in derived:
         for user in value.users:

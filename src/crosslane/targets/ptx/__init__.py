@@ -18,6 +18,7 @@ from crosslane.targets.ptx.emitter import PtxEmitter
 from crosslane.targets.ptx.functions import use_function_unit
 from crosslane.targets.ptx.machines import Machine, machine_named
 from crosslane.targets.ptx.numbers import is_native
+from crosslane.targets.ptx.rounding import use_rounding_modes
 from crosslane.toolchain import llvm
 from crosslane.transforms import gpu_services, gpu_warps
 
@@ -49,7 +50,7 @@ def _vendor(machine: Machine, shape: LaunchShape | None, standalone: bool) -> gp
         has_instruction=partial(instruction_set.is_in, machine.capability),
         before_services=gpu_warps.before_services(shape),
         services=[gpu_services.lower_grid_barriers] if standalone else gpu_services.LOWER_SERVICES,
-        instructions=[partial(use_function_unit, version=machine.newest_version)],
+        instructions=[partial(use_function_unit, version=machine.newest_version), use_rounding_modes],
         is_native=partial(is_native, capability=machine.capability),
         has_atomic=partial(has_atomic, capability=machine.capability),
         warps=gpu_warps.for_nvidia(shape, machine.capability),

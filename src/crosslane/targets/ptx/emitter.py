@@ -9,29 +9,27 @@ from typing import ClassVar
 from crosslane.abi.executable import LaunchShape
 from crosslane.abi.interface import Signature
 from crosslane.abi.nvidia import ARCHITECTURES
-from crosslane.analysis.aliasing import root_of
-from crosslane.core.ir import Module, Operation, Value
-from crosslane.core.types import F32, PTR, PointerType, Space, Type, pointer, space_of
+from crosslane.core.ir import Module, Operation
+from crosslane.core.types import F32, Space, space_of
 from crosslane.dialects import arith, flow, gpu, memory, ptx
 from crosslane.errors import CompileError
 from crosslane.targets.gpu import GpuEmitter
 from crosslane.targets.gpu.limits import parameter_bytes
 from crosslane.targets.llvm import emits
-from crosslane.targets.ptx import assembly, atomics, lanes, numbers, system_calls
+from crosslane.targets.ptx import assembly, atomics, lanes, numbers, system_calls, variables
 from crosslane.targets.ptx.functions import TANH_VERSION, Instruction
 from crosslane.targets.ptx.machines import LARGE_PARAMETERS_VERSION, SMALL_PARAMETER_BYTES, Machine
+from crosslane.targets.ptx.nulls import PURE, NullEmitter
+from crosslane.targets.ptx.rounding import Rounded
 
 _REGISTERS = {gpu.ThreadId: "tid", gpu.BlockId: "ctaid", gpu.BlockSize: "ntid", gpu.GridSize: "nctaid"}
 _GLOBAL, _CONSTANT_BANK = 1, 4
-_SHARED_NULL = "inttoptr (i32 -1 to ptr addrspace(3))"
-_PURE = "nounwind willreturn memory(none)"
-_CONSTANT_BANK_BYTES = 64 << 10
 _PARAMETER_ADDRESS_VERSION = 77
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*|_[A-Za-z0-9_]+")
 _RESERVED = ("WARP_SZ", "function_name", "inlined_at", "vprintf", "malloc", "free", "__assertfail")
 
 
-class PtxEmitter(GpuEmitter):
+class PtxEmitter(NullEmitter):
     CALLING_CONVENTION = "ptx_kernel"
     # Constant memory is a parameter, the constant bank or global memory. LLVM works out which, as it does for locals.
     ADDRESS_SPACES: ClassVar = dict.fromkeys(Space, 0) | {Space.GLOBAL: _GLOBAL, Space.SHARED: 3}
@@ -42,8 +40,11 @@ class PtxEmitter(GpuEmitter):
         super().__init__(module, shape, standalone)
         self.machine = machine
         self.version = machine.oldest_version  # of PTX; it rises with what the code needs
-        constants = [op for op in self.globals.values() if op.space == Space.CONSTANT and op.variable]
-        self.has_constant_bank = sum(op.size + op.alignment - 1 for op in constants) <= _CONSTANT_BANK_BYTES
+        self.constant_bank = variables.constant_bank(module) if standalone else set()
+        if standalone:
+            variables.refuse_cycles(module)
+            for op in filter(variables.has_packed_pointer, self.globals.values()):
+                self.require(op, "an initial address in a packed struct", variables.PACKED_POINTER_VERSION)
 
     def require(self, op: Operation, what: str, version: int = 0, capability: int = 0) -> None:
         if capability > self.machine.capability:
@@ -70,7 +71,7 @@ class PtxEmitter(GpuEmitter):
     def home_of(self, op: memory.Global) -> int:
         if op.space != Space.CONSTANT:
             return super().home_of(op)
-        return _CONSTANT_BANK if op.variable and self.has_constant_bank else _GLOBAL
+        return _CONSTANT_BANK if op.symbol in self.constant_bank else _GLOBAL
 
     def by_value(self, name: str, size: int, alignment: int) -> str:
         if self.machine.newest_version >= _PARAMETER_ADDRESS_VERSION:  # before it, LLVM may have to copy the struct
@@ -78,36 +79,14 @@ class PtxEmitter(GpuEmitter):
         return f'ptr byval([{size} x i8]) align {alignment} readonly "nvvm.grid_constant" {name}'
 
     def kernel_attributes(self, kernel: flow.Function, signature: Signature) -> str:
+        if empty := next((parameter for parameter in signature.parameters if not parameter.layout.size), None):
+            raise CompileError.at(kernel.location, f"the parameter '{empty.name}' has no bytes, which PTX forbids")
         if parameter_bytes(kernel, len(self.hidden)) > SMALL_PARAMETER_BYTES:
             self.require(kernel, "a list of parameters this long", LARGE_PARAMETERS_VERSION)
         blocks = f' "nvvm.minctasm"="{signature.min_blocks}"' * bool(signature.min_blocks)
         if self.shape:
             return f'"nvvm.reqntid"="{",".join(map(str, self.shape.block))}"{blocks}'
         return f'"nvvm.maxntid"="{signature.max_threads}"{blocks}' if signature.max_threads else ""
-
-    def constant(self, type: Type, bits: int) -> str:
-        """`cvta` knows no null, and LLVM would move one that it can see into the space of the pointers beside it."""
-        if bits or not isinstance(type, PointerType) or type.space is Space.GLOBAL:
-            return super().constant(type, bits)
-        if type.space is Space.SHARED:
-            return _SHARED_NULL
-        return self.add(f'call ptr asm "mov.u64 $0, 0;", "=l"() {_PURE}')
-
-    def generic(self, value: Value) -> str:
-        name = super().generic(value)
-        if value.type is not pointer(Space.SHARED) or isinstance(root_of(value).op, memory.Address):
-            return name
-        is_null = self.add(f"icmp eq {self.typed(value)}, {_SHARED_NULL}")
-        return self.add(f"select i1 {is_null}, ptr {self.constant(PTR, 0)}, ptr {name}")
-
-    @emits(arith.Bitcast)
-    def bitcast(self, op: arith.Bitcast) -> str:
-        """Likewise a test for null must stay generic: the first shared variable may lie at 0."""
-        value = op.operands[0]
-        is_tested = any(isinstance(user, arith.ICompare) and user.operands[1].constant == 0 for user in op.result.users)
-        if is_tested and isinstance(value.type, PointerType) and value.type.space is not Space.GLOBAL:
-            return self.add(f'call i64 asm "mov.u64 $0, $1;", "=l,l"(ptr {self.generic(value)}) {_PURE}')
-        return super().bitcast(op)
 
     def special_register(self, name: str, type: str = "i32") -> str:
         return self.call(type, f"llvm.nvvm.read.ptx.sreg.{name}")
@@ -134,7 +113,7 @@ class PtxEmitter(GpuEmitter):
 
     @emits(gpu.DynamicSharedSize)
     def dynamic_shared_size(self, op: Operation) -> str:
-        return self.add(f'call i32 asm "mov.u32 $0, %dynamic_smem_size;", "=r"() {_PURE}')
+        return self.add(f'call i32 asm "mov.u32 $0, %dynamic_smem_size;", "=r"() {PURE}')
 
     @emits(gpu.Clock)
     def clock(self, op: Operation) -> str:
@@ -168,6 +147,10 @@ class PtxEmitter(GpuEmitter):
         if op.approximate and op.result.type is F32:  # `div.approx` would give 0 for the largest divisors
             return self.call("float", "llvm.nvvm.div.full", *map(self.typed, op.operands))
         return GpuEmitter.handlers[arith.FDiv](self, op)
+
+    @emits(Rounded)
+    def rounded(self, op: Rounded) -> str:
+        return numbers.rounded(self, op)
 
     @emits(Instruction)
     def instruction(self, op: Instruction) -> str:

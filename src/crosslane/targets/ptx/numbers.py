@@ -6,6 +6,7 @@ from crosslane.core.ir import Operation
 from crosslane.core.types import BF16, F16, F32, F64, I32, I64
 from crosslane.dialects import arith
 from crosslane.targets.gpu import GpuEmitter
+from crosslane.targets.ptx.rounding import Rounded
 
 _ROUNDINGS = {"even": "rn", "down": "rm", "up": "rp", "zero": "rz"}
 _HALF_ARITHMETIC = arith.Contractable | arith.Fma | arith.FMin | arith.FMax | arith.FNeg | arith.FAbs | arith.FCompare
@@ -40,6 +41,11 @@ def saturating_conversion(out: GpuEmitter, op: arith.FloatToInt) -> str:
     for clamp, limit in (("smax", least), ("smin", greatest)) if op.signed else (("umin", type.mask),):
         name = out.call(wide.text, f"llvm.{clamp}.{wide}", f"{wide} {name}", f"{wide} {limit}")
     return out.add(f"trunc {wide} {name} to {type}")
+
+
+def rounded(out: GpuEmitter, op: Rounded) -> str:
+    name = f"llvm.nvvm.{op.kind}.{_ROUNDINGS[op.toward]}.{'f' if op.result.type is F32 else 'd'}"
+    return out.call(out.type(op.result.type), name, *map(out.typed, op.operands))
 
 
 def function(out: GpuEmitter, op: Operation) -> str:
