@@ -32,6 +32,8 @@ class WarpUniformity(Uniformity):
         if isinstance(op, gpu.ThreadId):
             return self._coordinate_bits(op.axis) > 0
         if isinstance(op, gpu.WarpOperation) and self._lanes == WARP_SIZE:
+            if isinstance(op, gpu.Shuffle):  # even of a uniform value, since some lanes may get a zero
+                return op.mode != "index" or op.operands[3].constant != WARP_SIZE
             return isinstance(op, gpu.MatchAny)
         return super()._is_source(op)
 

@@ -4,6 +4,11 @@ A pipeline runs `before_services`, which may add a `gpu.trap`, after the general
 `for_nvidia` or `for_amd`. Kernels must be inlined. Afterwards only passes that leave control flow alone may run, or
 `simplify` and `remove_dead_code`. A `shape` of None stands for any block.
 
+Invariants
+- A warp operation meets the lanes that are active in the IR's sense, whatever the hardware and LLVM reorder.
+- No wait is added that a lock or a barrier could turn into a deadlock; `waits` says where those are.
+- Whole warps under control flow that is uniform in the warp pay nothing.
+
 No `gpu.WarpOperation` is left. What is left is one LLVM intrinsic each, with the operands in the same order:
 
     gpu.lane_id                    nvvm.read.ptx.sreg.laneid; amdgcn.mbcnt.lo(-1, 0), and mbcnt.hi(-1, that) for 64
