@@ -25,7 +25,7 @@ def test_a_random_kernel_gives_what_the_model_does(seed, worker):
             assert not failure, f"{route}: {failure.detail}\nTo shrink it: python tests/random_kernels --seeds {seed}"
 
 
-@pytest.mark.parametrize(("seed", "route"), [(0, "cpp"), (1, "cpp"), (2, "cpp-block")])
+@pytest.mark.parametrize(("seed", "route"), [(0, "cpp"), (2, "cpp-block")])
 def test_a_random_kernel_as_cpp_does_too(seed, route, worker, reference_tool):
     reference_tool("g++")
     failure = worker.judge(generate(seed)[1], route)

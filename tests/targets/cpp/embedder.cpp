@@ -43,7 +43,7 @@ int main() {
 
     show(checked(100, {2, 2}, 0, 77));
     show(checked(100, {2, 2}, 0, -1));
-    show(checked(0, 1, 0, -1));
+    show(checked({(1ull << 32) + 1, six}, 1, 0, -1));
     show(checked(1, {1, 1, 65}, 0, -1));
     show(checked(1, 65, 0, -1));
     show(checked(1, 1, 227 * 1024, -1));

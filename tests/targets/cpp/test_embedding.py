@@ -22,7 +22,7 @@ EXPECTED = r"""1 2 3 4 5 6 7 8 7 -10 1 12 13 14 15
 1.5 9 15
 3 odd "names".cu:55:5: assertion failed: ASSERTION (kernel 'checked', block (77, 0, 0), thread (0, 1, 0))
 0
-1 checked: the grid (0, 1, 1) is outside the limit of (1, 1, 1) to (2147483647, 65535, 65535)
+1 checked: the grid (4294967295, 6, 1) is outside the limit of (1, 1, 1) to (2147483647, 65535, 65535)
 1 checked: the block (1, 1, 65) is outside the limit of (1, 1, 1) to (1024, 1024, 64)
 1 checked: a block of 65 threads is past the limit of 64
 1 checked: 232448 bytes of dynamic shared memory are past the limit of 231448

@@ -95,14 +95,14 @@ def _swizzle(out: FunctionText, op: vector.Swizzle) -> str:
     first, second = op.operands
     count, source = first.type.lanes, f"{out.table('u32', [str(max(lane, 0)) for lane in op.lanes])}[{LANE}]"
     if first is second and max(op.lanes) < count:
-        return out.of(first, source)
-    return f"{source} < {count}u ? {out.of(first, source)} : {out.of(second, f'{source} - {count}u')}"
+        return out.at(first, source)
+    return f"{source} < {count}u ? {out.at(first, source)} : {out.at(second, f'{source} - {count}u')}"
 
 
 def _lane_at(out: FunctionText, op: Operation) -> str:
     value, lane = op.operands
     count = value.type.lanes
-    return out.of(value, f"u32({out.of(lane)}) % {count}u" if lane.constant is None else f"{lane.constant % count}u")
+    return out.at(value, f"u32({out.of(lane)}) % {count}u" if lane.constant is None else f"{lane.constant % count}u")
 
 
 EXPRESSIONS: Expressions = {

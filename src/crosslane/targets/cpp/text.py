@@ -39,8 +39,12 @@ class FunctionText:
         yield self.lines
         self.lines = outer
 
-    def of(self, value: Value, lane: str = LANE) -> str:
-        return self.vectors[value](lane) if value in self.vectors else self.texts[value]
+    def of(self, value: Value) -> str:
+        return self.vectors[value](LANE) if value in self.vectors else self.texts[value]
+
+    def at(self, value: Value, lane: str) -> str:
+        """Where all lanes are equal, `lane` is still mentioned, so that nothing in it seems unused."""
+        return self.vectors[value](lane) if value in self.vectors else f"(static_cast<void>({lane}), {self.of(value)})"
 
     def operand(self, value: Value) -> str:
         return enclosed(self.of(value))

@@ -1,6 +1,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <type_traits>
 
 #ifndef CROSSLANE_INTERFACE_1
 #define CROSSLANE_INTERFACE_1
@@ -10,8 +11,13 @@ inline namespace interface_1 {
 // The size of a grid or a block: 256, {16, 16} or {8, 8, 4}.
 struct Dim3 {
     std::uint32_t x, y, z;
-    constexpr Dim3(std::uint32_t width = 1, std::uint32_t height = 1, std::uint32_t depth = 1)
-        : x(width), y(height), z(depth) {}
+
+    template <class X = int, class Y = int, class Z = int, class = std::enable_if_t<std::is_scalar_v<X>>>
+    constexpr Dim3(X width = 1, Y height = 1, Z depth = 1) : x(size(width)), y(size(height)), z(size(depth)) {}
+
+private:
+    // One that is negative or too large is refused at the launch, and does not wrap.
+    static constexpr std::uint32_t size(std::uint64_t n) { return n >> 32 ? ~std::uint32_t(0) : std::uint32_t(n); }
 };
 
 struct [[nodiscard]] Status {

@@ -1,4 +1,4 @@
-#include <type_traits>
+#include <bitset>
 
 // An integer of more than 64 bits, with the operators of the built-in ones.
 template <int count, bool is_signed> struct Wide {
