@@ -30,7 +30,9 @@ class MathInstruction(arith.Computation, name="amd.math", typing="float:T, int..
 
     def evaluate(self, *bits: int) -> int:
         stand_ins = [arith.Constant((), (operand.type,), {"bits": 0}).result for operand in self.operands]
-        return OPERATIONS[f"math.{self.function}"](stand_ins, (self.result.type,)).evaluate(*bits)  # type: ignore[attr-defined,no-any-return]
+        meaning = OPERATIONS[f"math.{self.function}"](stand_ins, (self.result.type,))
+        assert isinstance(meaning, math.MathFunction)
+        return meaning.evaluate(*bits)
 
 
 def is_native(op: Operation) -> bool:
