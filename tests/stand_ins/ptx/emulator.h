@@ -61,7 +61,7 @@ struct Launch {
     Dim3 grid{1, 1, 1}, block{1, 1, 1};
     uint32_t dynamic_shared_bytes = 0;
     const void* parameters = nullptr;  // `Kernel::parameter_bytes` of them, packed
-    bool cooperative = false;          // all blocks are resident at once; otherwise few are, in no promised order
+    bool cooperative = false;          // all blocks are resident at once; otherwise few are, the earliest first
     bool never_converge = false;       // `activemask` gives only the lane itself, which is all that PTX promises
     uint64_t seed = 0;                 // of the scheduler and of garbage
     std::function<void(std::string_view)> print;  // takes what `vprintf` writes; standard output if empty

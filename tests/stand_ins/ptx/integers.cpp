@@ -35,12 +35,14 @@ Wide product24(const Instruction& i, Wide a, Wide b) {
     return extend(a, {i.type.kind, 24}) * extend(b, {i.type.kind, 24}) >> (i.has(Mod::hi) ? 16 : 0);
 }
 
-template <int sign, bool takes_carry> void with_carry(Thread& thread, const Instruction& i) {
+// A subtraction adds the complement, so its flag says that there was no borrow. `addc` after `sub.cc` can tell.
+template <bool subtracts, bool takes_carry> void with_carry(Thread& thread, const Instruction& i) {
     const auto source = [&](size_t n) { return extend(thread.read(i.operands[n]), i.type); };
     const uint64_t mask = low_bits(i.type.bits);
     const Wide a = i.operands.size() == 4 ? half_product(i, source(1), source(2)) : source(1);
-    const Wide sum = (a & mask) + sign * ((source(i.operands.size() - 1) & mask) + (takes_carry && thread.carry));
-    if (i.has(Mod::cc)) thread.carry = sum >> i.type.bits != 0;
+    const Wide b = source(i.operands.size() - 1);
+    const Wide sum = (a & mask) + ((subtracts ? ~b : b) & mask) + (takes_carry ? thread.carry : subtracts);
+    if (i.has(Mod::cc)) thread.carry = sum >> i.type.bits;
     thread.write(i.operands[0], sum);
 }
 
@@ -142,12 +144,12 @@ Forms integer_forms() {
         INTEGER("max relu? u16x2|s16x2|" INTEGERS, "dtt", std::max(a, b)),
         INTEGER("dp4a u32|s32 u32|s32", "dtsu", dot_product(i, a, b, 4) + c),
         INTEGER("dp2a lo|hi u32|s32 u32|s32", "dtsu", dot_product(i, a, i.has(Mod::hi) ? b >> 16 : b, 2) + c),
-        {"add cc " WORDS, "dtt", with_carry<1, false>},
-        {"addc cc? " WORDS, "dtt", with_carry<1, true>},
-        {"sub cc " WORDS, "dtt", with_carry<-1, false>},
-        {"subc cc? " WORDS, "dtt", with_carry<-1, true>},
-        {"mad lo|hi cc " WORDS, "dttt", with_carry<1, false>},
-        {"madc lo|hi cc? " WORDS, "dttt", with_carry<1, true>},
+        {"add cc " WORDS, "dtt", with_carry<false, false>},
+        {"addc cc? " WORDS, "dtt", with_carry<false, true>},
+        {"sub cc " WORDS, "dtt", with_carry<true, false>},
+        {"subc cc? " WORDS, "dtt", with_carry<true, true>},
+        {"mad lo|hi cc " WORDS, "dttt", with_carry<false, false>},
+        {"madc lo|hi cc? " WORDS, "dttt", with_carry<false, true>},
 
         INTEGER("and pred|" BITS, "dtt", a & b),
         INTEGER("or pred|" BITS, "dtt", a | b),

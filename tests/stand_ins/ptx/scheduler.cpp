@@ -122,10 +122,11 @@ void take_turn(Thread& thread, unsigned steps) {
 
 void run_grid(Grid& grid) {
     const Function& entry = grid.program.functions[function_index(grid.program, grid.kernel)];
-    const uint64_t count = volume(grid.launch.grid), first = grid.random() % count;
+    const uint64_t count = volume(grid.launch.grid);
     std::vector<Block> blocks(grid.launch.cooperative ? count : std::min(count, RESIDENT_BLOCKS));
     uint64_t started = 0;
-    const auto start_next = [&](Block& block) { start_block(grid, block, entry, (first + count - started++) % count); };
+    // Blocks start in order. PTX does not promise it, but hardware does it, and single-pass scans count on it.
+    const auto start_next = [&](Block& block) { start_block(grid, block, entry, started++); };
     for (Block& block : blocks) start_next(block);
     while (!grid.runnable.empty()) {
         const uint64_t dice = grid.random();

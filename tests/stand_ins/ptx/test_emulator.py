@@ -75,6 +75,7 @@ def result(run, instructions, values, dtype):
         ("add.sat.s32 %c, 0x7fffffff, 1", 0x7FFFFFFF),
         ("add.cc.u32 %c, -1, 1; addc.u32 %c, 5, 0", 6),
         ("sub.cc.u32 %c, 0, 1; subc.u32 %c, 5, 0", 4),
+        ("sub.cc.u32 %c, 1, 0; addc.u32 %c, 5, 0", 6),  # as ptxas folds it
         ("mul24.lo.s32 %c, 0x1ffffff, 3", 0xFFFFFFFD),
         ("shl.b32 %c, 1, 32", 0),
         ("shr.s32 %c, -8, 200", 0xFFFFFFFF),
