@@ -99,6 +99,7 @@ KERNEL plain(float* x, int rows) {
     if (threadIdx.x < 64) sum += __shfl_down_sync(~0u, sum, 4);
     if (threadIdx.y == 1) sum += __shfl_xor_sync(~0u, sum, 2);
     for (int i = row; i < rows; i += 8) sum += __shfl_up_sync(~0u, sum, 1);
+    if (threadIdx.x % 32 < 8) sum += __shfl_sync(0xff, sum, 3);
     x[row] = sum;
 }
 KERNEL tiled(float* x, int n) {
@@ -170,12 +171,13 @@ def test_threads_that_part_at_random(seed):
         assert out.tolist() == expected, machine
 
 
-def test_whole_warps_keep_the_constant_mask_and_need_no_ballot():
+def test_masks_are_constant_where_the_block_s_shape_decides_them():
     final = final_ir("plain", "sm_75", (128, 2, 1))
     assert [(op.mode, op.operands[0].constant) for op in final.walk(nvidia.Meeting)] == [
-        (mode, 0xFFFFFFFF) for mode in ("down", "bfly", "up")
+        *((mode, 0xFFFFFFFF) for mode in ("down", "bfly", "up")),
+        ("idx", 0xFF),
     ]
-    assert not final_ir("plain", "gfx90a", (128, 2, 1)).walk(amd.Ballot)
+    assert len(final_ir("plain", "gfx90a", (128, 2, 1)).walk(amd.Ballot)) == 1  # for the last shuffle
 
 
 @pytest.mark.parametrize("kernel", ["store_and_return", "store_then_return", "return_or_store"])

@@ -10,6 +10,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from crosslane.abi.executable import WARP_SIZE, Dim3
+from crosslane.analysis.positions import by_thread
 from crosslane.analysis.structure import containing
 from crosslane.analysis.uniformity import Uniformity
 from crosslane.analysis.warp_uniformity import WarpUniformity
@@ -65,13 +66,14 @@ class _Lanes:
 class _Tracker:
     def __init__(self, function: flow.Function, block: Dim3 | None) -> None:
         self.function = function
-        self.analyse(block)
+        self.block = block
+        self.analyse()
         while self.funnel_jumps(function.body):
-            self.analyse(block)
+            self.analyse()
 
-    def analyse(self, block: Dim3 | None) -> None:
+    def analyse(self) -> None:
         self.holding = containing(self.function.walk(gpu.WarpOperation))
-        self.uniformity = WarpUniformity(self.function, block)
+        self.uniformity = WarpUniformity(self.function, self.block)
         self.returns = as_good_as_returns(self.function)
 
     def needing_lanes(self, region: Region) -> list[Operation]:
@@ -128,19 +130,30 @@ class _Tracker:
             arms = [lanes] * len(op.regions)
             if isinstance(op, flow.If) and op.operands[0] in self.uniformity.varying:
                 b, condition = Builder.before(op), op.operands[0]
-                sides = [b(nvidia.Ballot, lanes.awaited, vote) for vote in (condition, b.invert(condition))]
-                arms = [_Lanes(side, side) for side in sides]
+                arms = [self.taking(b, vote, lanes) for vote in (condition, b.invert(condition))]
             for region, arm in zip(op.regions, arms, strict=True):
                 self.region(region, replace(arm))
             lanes = lanes if staying is None else arms[staying]
         return _Lanes(lanes.awaited, None) if self.loses_to_returns(op) else lanes
 
+    def taking(self, b: Builder, condition: Value, lanes: _Lanes) -> _Lanes:
+        """`threadIdx.x < 16` picks the same lanes in every warp in which it picks any."""
+        if self.block and lanes.awaited.constant is not None and (votes := by_thread(condition, self.block)):
+            warps = (votes[first : first + WARP_SIZE] for first in range(0, len(votes), WARP_SIZE))
+            masks = {sum(vote << lane for lane, vote in enumerate(warp)) & lanes.awaited.constant for warp in warps}
+            if len(masks - {0}) == 1:
+                mask = b.bits(I32, max(masks))
+                return _Lanes(mask, lanes.active and b(arith.And, lanes.active, mask))
+        mask = b(nvidia.Ballot, lanes.awaited, condition)
+        return _Lanes(mask, mask)
+
     def loop(self, loop: flow.Loop, lanes: _Lanes) -> None:
-        """Where no lane leaves alone, the new argument never changes, and `simplify` removes it."""
+        """Where no lane leaves alone, the new argument is unused, and `remove_dead_code` takes it out."""
         returns = self.loses_to_returns(loop)
         shrinks = any(self.jumps_ahead(op) for op in loop.body if op.regions)
         loop.add_operand(lanes.exactly(Builder.before(loop)) if shrinks and not returns else lanes.awaited)
-        awaited = loop.body.add_argument(I32)
+        argument = loop.body.add_argument(I32)
+        awaited = argument if shrinks else lanes.awaited
         self.region(loop.body, _Lanes(awaited, None if returns else awaited if shrinks else lanes.active))
 
 
