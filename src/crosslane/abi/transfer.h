@@ -32,8 +32,10 @@ static inline void *load_code(const void *code, size_t size) {
     struct stat status;
     void *library = NULL;
     if (file >= 0 && write(file, code, size) == (ssize_t)size && fstat(file, &status) == 0) {
+        // A debugger opens the path too, and `self` would lead it to a pipe of its own.
+        char process[16] = "", path[256];
+        sprintf(path, "/proc/%s/fd/", readlink("/proc/self", process, sizeof process - 1) > 0 ? process : "self");
         // The loader takes a path that it has seen for the library that it loaded then, and descriptors are reused.
-        char path[256] = "/proc/self/fd/";
         for (ino_t bits = status.st_ino; bits; bits >>= 1) strcat(path, bits & 1 ? "./" : "/");
         sprintf(path + strlen(path), "%d", file);
         if (!(library = dlopen(path, RTLD_NOW | RTLD_LOCAL))) fprintf(stderr, "crosslane: error: %s\n", dlerror());
