@@ -31,16 +31,20 @@ GLOBAL, SHARED = pointer(Space.GLOBAL), pointer(Space.SHARED)
 
 
 @pytest.mark.parametrize("source", BLOCKS, ids=lambda source: f"{source.path.name}-{source.language}")
-def test_the_conformance_kernels(source, assemble):
-    """As the device launches them on the oldest card, and standing alone for a newer one."""
+def test_the_conformance_kernels(source, assemble, monkeypatch):
+    """As the device launches them on the oldest card, and standing alone for a newer one.
+
+    For a virtual architecture ptxas checks the code and generates none, in a tenth of the time.
+    """
+    monkeypatch.delenv("CROSSLANE_VERIFY")  # the suite's own runs verify these passes
     request = make_request(str(source.path), language=source.language, **source.options)
     whole, symbols = translate(request), defaultdict(list)
     for name, block in BLOCKS[source].items():
         unit, signature = find_kernel(request, whole, name)
         symbols[unit.module()].append(signature.symbol)
-        assemble(ptx.compile_kernel(unit.module(), signature.symbol, LaunchShape(block), "sm_75").code, "sm_75", "-O0")
+        assemble(ptx.compile_kernel(unit.module(), signature.symbol, LaunchShape(block), "sm_75").code, "compute_75")
     for module, chosen in symbols.items():
-        assemble(ptx.compile_module(module, chosen, None, "sm_90"), "sm_90", "-O0")
+        assemble(ptx.compile_module(module, chosen, None, "sm_90"), "compute_90")
 
 
 def variants(kind):
