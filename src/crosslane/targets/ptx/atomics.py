@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from crosslane.core.types import BF16, F16, F32, F64, I32, I64, Space, space_of
 from crosslane.dialects import memory
+from crosslane.dialects.arith import float_type
 from crosslane.targets.gpu import GpuEmitter
 
 _SCOPES = {"warp": "cta", "block": "cta", "device": "gpu", "system": "sys"}
@@ -32,7 +33,7 @@ def qualified_atomic(out: GpuEmitter, op: memory.Atomic) -> str:
     type, space, operand = op.accessed, space_of(op.address.type), out.typed(op.operands[1])
     if op.kind == "sub":
         operand = f"{out.type(type)} " + out.add(f"sub {out.type(type)} 0, {out.names[op.operands[1]]}")
-    name = _FLOAT_SUMS[type] if op.kind == "fadd" else f"{_OPERATIONS[op.kind]}{type.width}"
+    name = _FLOAT_SUMS[float_type(type)] if op.kind == "fadd" else f"{_OPERATIONS[op.kind]}{type.width}"
     if op.ordering == "seq_cst":
         out.add_void(f"fence {out.sync_scope(op.scope)}seq_cst")
     ordering = "acq_rel" if op.ordering == "seq_cst" else op.ordering

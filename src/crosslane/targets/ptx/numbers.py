@@ -26,8 +26,8 @@ def is_native(op: Operation, capability: int) -> bool:
 def saturating_conversion(out: GpuEmitter, op: arith.FloatToInt) -> str:
     """`cvt` saturates. It makes 0 of a NaN only from a float to 32 bits."""
     value, type, toward = op.operands[0], op.result.type, "zero"
-    if isinstance(value.op, arith.Round):
-        value, toward = value.op.operands[0], value.op.toward
+    if isinstance(rounding := value.op, arith.Round):
+        value, toward = rounding.operands[0], rounding.toward
     wide = I32 if type.width <= 32 else I64
     result = f"{'' if op.signed else 'u'}{'i' if wide is I32 else 'll'}"
     intrinsic = f"llvm.nvvm.{'f' if value.type is F32 else 'd'}2{result}.{_ROUNDINGS[toward]}"
