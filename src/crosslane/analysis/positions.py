@@ -6,6 +6,7 @@ import math
 
 from crosslane.abi.executable import Dim3
 from crosslane.core.ir import Value
+from crosslane.core.types import IntType
 from crosslane.dialects import arith, gpu
 
 _MAX_DEPTH = 6
