@@ -6,7 +6,6 @@ import math
 
 from crosslane.abi.executable import Dim3
 from crosslane.core.ir import Value
-from crosslane.core.types import IntType
 from crosslane.dialects import arith, gpu
 
 _MAX_DEPTH = 6
@@ -22,11 +21,7 @@ def by_thread(value: Value, block: Dim3, depth: int = _MAX_DEPTH) -> list[int] |
     if isinstance(op, gpu.ThreadId):
         step = math.prod(block[: op.axis])
         return [thread // step % block[op.axis] for thread in threads]
-    if (
-        not depth
-        or not isinstance(op, arith.IntegerComputation | arith.ICompare)
-        or not isinstance(value.type, IntType)
-    ):
+    if not depth or not isinstance(op, arith.IntegerComputation | arith.ICompare) or value.type.lanes > 1:
         return None
     columns = []
     for operand in op.operands:
