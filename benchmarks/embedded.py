@@ -40,7 +40,7 @@ def best_seconds(launch: Launch, device: xl.Device) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kernels", nargs="*", default=list(WORKLOADS))
-    parser.add_argument("--compiler", default="g++ -O2 -march=native -fno-math-errno", help="default: %(default)s")
+    parser.add_argument("--compiler", default="g++ -O3 -march=native -fno-math-errno", help="default: %(default)s")
     options = parser.parse_args()
     os.environ["CROSSLANE_THREADS"] = "1"
     command = shlex.split(options.compiler)

@@ -1,7 +1,7 @@
 """Portable C++17: one file that needs only the standard library, with a launch function for each kernel.
 
-Blocks go to `std::thread`s. A block is loops over its threads, cut at its barriers; only code that needs a warp in
-step is widened, and becomes loops over 32 lanes. Vectorising is left to the C++ compiler.
+Blocks go to `std::thread`s. A block is loops over its threads, cut at its barriers; code that needs a warp in step,
+or is mostly arithmetic, is widened and becomes loops over 32 lanes. Vectorising is left to the C++ compiler.
 
 Invariants
 - The output has no undefined behaviour unless the kernel has: integers and addresses are unsigned numbers, memory is
