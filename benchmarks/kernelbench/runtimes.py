@@ -78,7 +78,7 @@ class Crosslane(GpuRuntime):
         self.synchronize, self.event = self.device.synchronize, self.device.event
         self.version = f"crosslane {version('crosslane')}, llvmlite {version('llvmlite')}"
         if device != "cpu":
-            self.version += f", on {self.device}"
+            self.version += f", on {self.device.description}"
 
     def upload(self, array: np.ndarray) -> Any:
         return self.device.array(array)
