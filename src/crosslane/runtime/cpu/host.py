@@ -86,7 +86,8 @@ def load_library(code: bytes) -> ctypes.PyDLL:
         memory.flush()
         # The loader takes a path that it has seen for the library that it loaded then, and descriptors are reused.
         unique = f"{next(_loads):b}".replace("0", "/").replace("1", "./")
-        return ctypes.PyDLL(f"/proc/self/fd/{unique}{memory.fileno()}")
+        process = os.path.realpath("/proc/self")  # a debugger opens the same path, and must not get its own file
+        return ctypes.PyDLL(f"{process}/fd/{unique}{memory.fileno()}")
     try:
         with tempfile.NamedTemporaryFile(prefix="crosslane-", suffix=".so") as file:
             file.write(code)

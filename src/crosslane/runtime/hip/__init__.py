@@ -21,9 +21,8 @@ def find_devices() -> list[Device]:
         try:
             library = ctypes.CDLL(path, mode)
         except OSError as error:
-            if mode != os.RTLD_NOLOAD and not str(error).startswith(
-                path
-            ):  # it is there, but something that it needs is not
+            lacks_a_dependency = mode != os.RTLD_NOLOAD and not str(error).startswith(path)
+            if lacks_a_dependency:
                 reason = f"{path} cannot be loaded ({error}); repair the installation of ROCm"
             continue
         if hasattr(library, "hipGetDevicePropertiesR0600"):
