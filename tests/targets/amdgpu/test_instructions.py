@@ -79,3 +79,8 @@ def test_a_small_array_stays_in_registers_though_its_index_varies(build):
 @pytest.mark.parametrize("quotient", ["(n[t] & 0xffffff) / (n[0] & 255)", "short(n[t]) / short(n[0])"])
 def test_division_is_not_left_to_floats_where_they_would_be_wrong(build, quotient):
     assert matching(build(kernel(f"n[t] = {quotient};")), "v_mul_hi_u32")
+
+
+def test_an_approximate_division_does_not_stand_in_for_an_exact_one(build):
+    code = build(kernel("float a = x[t], b = x[0]; x[t] = __fdividef(a, b); x[t + 256] = a / b;"))
+    assert len(matching(code, "v_div_fixup")) == 1 and len(matching(code, "v_rcp_f32")) == 2

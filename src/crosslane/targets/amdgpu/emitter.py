@@ -173,6 +173,10 @@ class AmdEmitter(GpuEmitter):
 
     @emits(arith.FDiv)
     def float_divide(self, op: arith.FDiv) -> str | None:
-        if op.approximate and op.result.type is F32:  # a reciprocal and a product, scaled so that the range is whole
-            return self.add(f"fdiv {self.typed(op.operands[0])}, {self.names[op.operands[1]]}, !fpmath !{{float 2.5}}")
-        return Emitter.handlers[arith.FDiv](self, op)
+        """An approximation is spelt out: marked by `!fpmath`, it would also replace a like division that is exact."""
+        if not op.approximate or op.result.type is not F32:
+            return Emitter.handlers[arith.FDiv](self, op)
+        top, bottom = (self.call("float", "llvm.amdgcn.frexp.mant.f32", self.typed(x)) for x in op.operands)
+        up, down = (self.call("i32", "llvm.amdgcn.frexp.exp.i32.f32", self.typed(x)) for x in op.operands)
+        quotient = self.add(f"fmul float {top}, {self.call('float', 'llvm.amdgcn.rcp.f32', f'float {bottom}')}")
+        return self.call("float", "llvm.ldexp.f32.i32", f"float {quotient}", "i32 " + self.add(f"sub i32 {up}, {down}"))
