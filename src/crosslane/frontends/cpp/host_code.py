@@ -253,6 +253,8 @@ class HostCode:
             return one if is_plain else self._removable(one.parent)
         # What a macro of the user's declares is not known, and an operator is used without its name.
         for macro in self._macros.keys() & set(one.names):
+            if self._is_host_function(one) and all(macro in words for words in self._macros[macro]):
+                continue  # it wraps the function of its own name, as one that adds __LINE__ to each call does
             only_instantiates = all("template" in words for words in self._macros[macro])
             if not only_instantiates or head & {"struct", "class", "constexpr", "using", "typedef"}:
                 return None
