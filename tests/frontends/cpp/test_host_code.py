@@ -67,6 +67,14 @@ def test_an_extension_gives_its_kernels(values):
     assert values(EXTENSION, 3, kernel="ops::k<int>") == [6, 7, 35]
 
 
+def test_a_host_function_may_be_wrapped_by_a_macro_of_its_name(values):
+    source = """#include <cublas_v2.h>
+        void check(cublasStatus_t status, int line) {}
+        #define check(status) check(status, __LINE__)
+        __global__ void k(int *p) { *p = 4; }"""
+    assert values(source, 1) == [4]
+
+
 def test_host_code_may_call_what_the_runtime_headers_lack(values):
     source = "void f(cudaNovel_t x) { cudaDoSomethingNovel(x); }\n__global__ void k(int *p) { *p = 4; }"
     assert values(source, 1) == [4]
