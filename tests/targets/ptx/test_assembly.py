@@ -102,6 +102,7 @@ def test_other_devices_refuse_what_has_no_translation():
     assert_refused(lambda text: xl.compile(text, device="cpu", name="test.cu"), TENSOR_CORES, message)
     assert_refused(lambda text: amdgpu.compile_module(module_of(text), ["k"], None), TENSOR_CORES, message)
     assert_refused(lambda text: compiled(text, "sm_75"), TENSOR_CORES, "needs sm_80, and this is for sm_75")
+    assert_refused(lambda text: compiled(text, "sm_75"), TENSOR_CORES, "__CUDA_ARCH__, define it as 750")
 
 
 def test_an_older_card_gets_the_translation(ptxas):

@@ -48,7 +48,10 @@ class PtxEmitter(NullEmitter):
 
     def require(self, op: Operation, what: str, version: int = 0, capability: int = 0) -> None:
         if capability > self.machine.capability:
-            raise CompileError.at(op.location, f"{what} needs sm_{capability}, and this is for {self.machine.name}")
+            problem = f"{what} needs sm_{capability}, and this is for {self.machine.name}"
+            if capability <= 80:  # the source may have a fallback, which the usual macro hides
+                problem += f"; if the source tests __CUDA_ARCH__, define it as {self.machine.capability}0"
+            raise CompileError.at(op.location, problem)
         if version > self.machine.newest_version:
             raise CompileError.at(op.location, f"{what} needs PTX {version / 10}, which needs a newer driver")
         self.version = max(self.version, version)
