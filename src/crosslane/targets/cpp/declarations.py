@@ -41,7 +41,7 @@ class Declarations:
         interface = interface_of(module)
         by_symbol = {signature.symbol: signature for signature in interface.kernels}
         signatures = [by_symbol[symbol] for symbol in symbols]
-        self.namespace = identifier(namespace, "kernels")
+        self.namespace = "::".join(identifier(part, "kernels") for part in namespace.split("::"))
         self.variables = interface.variables
         self._scope, self._unique = Scope(), Scope()
         # Kernels have the first choice of names.

@@ -62,7 +62,8 @@ def source_text(declarations: Declarations, kernels: Sequence[KernelEmitter]) ->
     # Files from one release share their support when they are linked together, and files from two do not clash.
     version = hashlib.sha256("".join(map(_header, _ALWAYS + _OPTIONAL)).encode()).hexdigest()[:8]
     support, namespace = f"crosslane::support_{version}", declarations.namespace
-    own = f"{support}::of_{namespace}"
+    flat = namespace.replace("::", "_")
+    own = f"{support}::of_{flat}"
     needed = [*_ALWAYS, *(name for name in _OPTIONAL if any(name in kernel.support for kernel in kernels))]
     includes, parts = set(), []
     for name in needed:
@@ -78,7 +79,7 @@ def source_text(declarations: Declarations, kernels: Sequence[KernelEmitter]) ->
     lines = [
         _HEAD,
         _header("interface"),
-        *_guarded(f"CROSSLANE_DECLARED_{namespace}", _within(namespace, declarations.lines())),
+        *_guarded(f"CROSSLANE_DECLARED_{flat}", _within(namespace, declarations.lines())),
         "#ifndef CROSSLANE_DECLARATIONS_ONLY",
         *sorted(includes),
         "",
