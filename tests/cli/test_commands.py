@@ -83,6 +83,22 @@ def test_gpu_code_holds_the_kernels_that_were_named(crosslane, reference_tool):
     assert (notes.count(".kd"), "amdhsa--gfx1100" in notes) == (2, True)
 
 
+@pytest.mark.parametrize(("target", "judge"), [("ptx", "ptxas"), ("amdgpu", "llvm-readelf"), ("cpp", "g++")])
+def test_a_file_of_templates_gives_its_variables_and_a_warning(crosslane, reference_tool, target, judge):
+    Path("t.cu").write_text("__device__ int total; template <class T> __global__ void k(T* p) { *p = total; }")
+    status, _, err = crosslane("compile", "t.cu", "--target", target, "-o", "out")
+    assert (status, err.startswith("t.cu: warning: "), "--kernel" in err) == (0, True, True)
+    assert b"total" in Path("out").read_bytes()
+    flags = {"ptx": [], "amdgpu": ["--notes"], "cpp": ["-std=c++17", "-fsyntax-only", "-xc++"]}[target]
+    subprocess.run([reference_tool(judge, f"{judge}-19"), *flags, "out"], check=True)
+
+
+def test_a_nested_namespace(crosslane):
+    assert crosslane(*COMPILE, "--target", "cpp", "--namespace", "app::gpu", "-o", "k.cpp") == (0, "", "")
+    Path("use.cpp").write_text('#include "k.cpp"\nauto status = app::gpu::first(1, 1, 0, nullptr);\n')
+    subprocess.run(["g++", "-std=c++17", "-fsyntax-only", "use.cpp"], check=True)
+
+
 def test_a_mistake_gives_a_diagnostic_and_leaves_the_output_alone(crosslane):
     Path("out").write_text("before")
     status, _, err = crosslane("compile", "my dir/k.cu", "-Iinc", "--target", "ir", "-o", "out")
@@ -106,6 +122,7 @@ def test_a_mistake_gives_a_diagnostic_and_leaves_the_output_alone(crosslane):
         ((*COMPILE, "--target", "ptx", "--arch", "sm_35"), 1, "the known ones are sm_75, sm_80"),
         ((*COMPILE, "--target", "amdgpu", "--arch", "sm_80"), 1, "gfx90a, "),
         ((*COMPILE, "--target", "ir", "-o", "no/such/folder"), 1, "cannot write"),
+        ((*COMPILE, "--target", "ptx", "-O3", "-o", "inc/../my dir/k.cu"), 1, "would replace the input"),
         (("compile", "absent.cu", "--target", "ir"), 1, "absent.cu: error: cannot read"),
         (("opt",), 2, "FILE"),
         (("opt", "k.xlir", "--passes", "polish"), 2, "no pass is named 'polish'"),

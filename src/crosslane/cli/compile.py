@@ -6,10 +6,10 @@ import argparse
 import sys
 
 from crosslane.abi.executable import Dim3
-from crosslane.cli.output import add_output_option, write_output
+from crosslane.cli.output import add_output_option, protect_input, write_output
 from crosslane.compilers import listings
 from crosslane.compilers.request import Request, make_request
-from crosslane.errors import Error
+from crosslane.errors import Diagnostic, Error
 
 _TARGETS = ("ptx", "amdgpu", "cpp", "llvm", "ir")
 _UNSUPPORTED_TARGETS = ("spirv",)
@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-D", dest="defines", metavar="NAME[=VALUE]", action="append", default=[], help="define a macro")
     add("-I", dest="include_dirs", metavar="DIR", action="append", default=[], help="search DIR for headers")
     add("-O", dest="optimise", action="store_true", help="optimise the IR; the other targets always are")
+    add("-O1", "-O2", "-O3", dest="optimise", action="store_true", help=argparse.SUPPRESS)
     add("--std", "-std", default="c++17", help="the C++ standard (default: %(default)s)")
     add("--fast-math", action="store_true", help="allow less exact floating point")
     add("--kernel", dest="kernels", metavar="NAME", action="append", default=[], help="a kernel or template instance")
@@ -45,6 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise Error(f"the target '{arguments.target}' is not supported by this version; use {', '.join(_TARGETS)}")
     if arguments.target == "amdgpu" and arguments.output == "-" and sys.stdout.isatty():
         raise Error("a code object is not text; name a file for it with -o")
+    protect_input(arguments.file, arguments.output)
     definitions = (define.partition("=") for define in arguments.defines)
     request = make_request(
         arguments.file,
@@ -55,6 +57,8 @@ def run(arguments: argparse.Namespace) -> None:
         fast_math=arguments.fast_math,
     )
     write_output(arguments.output, _compiled(request, arguments))
+    if arguments.target != "ir" and not arguments.kernels and not listings.has_kernels(request):
+        print(Diagnostic(request.file, 0, 0, listings.NO_KERNEL, "warning"), file=sys.stderr)
 
 
 def _compiled(request: Request, arguments: argparse.Namespace) -> str | bytes:

@@ -14,6 +14,11 @@ def add_output_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", dest="output", metavar="OUT", default="-", help="the default is standard output")
 
 
+def protect_input(source: str, destination: str) -> None:
+    if destination != "-" and Path(source).is_file() and Path(source).resolve() == Path(destination).resolve():
+        raise Error(f"the output {destination} would replace the input")
+
+
 def write_output(destination: str, content: str | bytes) -> None:
     if destination != "-":
         write_file(destination, content.encode(errors="surrogateescape") if isinstance(content, str) else content)

@@ -19,7 +19,11 @@ if TYPE_CHECKING:
     from crosslane.core.passes import Pass
 
 _USUAL_BLOCK = 256
-_NO_KERNEL = "there is no plain kernel; name a template instance with --kernel"
+NO_KERNEL = "the file defines no kernel; a template is one only when it is instantiated, or named with --kernel"
+
+
+def has_kernels(request: Request) -> bool:
+    return bool(translate(request).interface.kernels)
 
 
 def ir_listing(request: Request, kernels: Sequence[str], optimise: bool) -> str:
@@ -46,7 +50,7 @@ def llvm_listing(request: Request, kernels: Sequence[str], block: Dim3 | None, m
     chosen = [find_kernel(request, unit, name) for name in kernels]
     chosen = chosen or [(unit, signature) for signature in unit.interface.kernels]
     if not chosen:
-        raise CompileError.at(Location(request.file), _NO_KERNEL)
+        raise CompileError.at(Location(request.file), NO_KERNEL)
     modules = []
     for home, signature in {signature.symbol: (home, signature) for home, signature in chosen}.values():
         usual = min(signature.max_threads or _USUAL_BLOCK, _USUAL_BLOCK)
@@ -83,8 +87,6 @@ def _standalone(
     unit = translate(request)
     found = {name: find_kernel(request, unit, name) for name in kernels}
     signatures = [signature for _, signature in found.values()] or list(unit.interface.kernels)
-    if not signatures:
-        raise CompileError.at(Location(request.file), _NO_KERNEL)
     if instances := tuple(name for name, (home, _) in found.items() if home is not unit):
         unit = translate(request, instances)
     shapes = [check_geometry(signature, CpuDevice.limits, 1, block).shape for signature in signatures if block]

@@ -243,7 +243,10 @@ _set(
     """
 )
 
-_refuse("-ptx --ptx -cubin --cubin -fatbin --fatbin --genco --cuda-device-only", "objects hold no vendor's code")
+_refuse(
+    "-ptx --ptx -cubin --cubin -fatbin --fatbin --genco --cuda-device-only",
+    "objects hold no vendor's code; `crosslane compile` writes PTX and AMD code objects",
+)
 _refuse("-S -cuda --cuda -emit-llvm -optix-ir --optix-ir --offload-device-only", "the outputs are objects and programs")
 _refuse("-run --run", "use `crosslane run`")
 _refuse("-m32 -mx32", "host and device code are 64-bit")
