@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from itertools import takewhile
 
+from crosslane.abi.gpu import Service
+from crosslane.analysis.aliasing import root_of
 from crosslane.analysis.structure import initial_value, is_within, step_of, tests_of
 from crosslane.core.ir import Value
 from crosslane.dialects import arith, flow, gpu, memory
 
 _COUNTING_STEPS = arith.Wrapping | arith.Shift | arith.SDiv | arith.UDiv
+_NEVER_AWAITED = (Service.HEAP, Service.REPORT)  # they have no locks
 
 
 def is_spin_loop(loop: flow.Loop) -> bool:
@@ -19,7 +22,7 @@ def is_spin_loop(loop: flow.Loop) -> bool:
     """
     is_fenced = bool(loop.walk(memory.Fence))  # then a plain load is made afresh too
     polls = [op for op in loop.walk(memory.Access) if _polls(op, loop, is_fenced)]
-    if not polls or _counts(loop):
+    if not polls or is_counted(loop):
         return False
     stores = [op for op in loop.body if isinstance(op, memory.Store)]
     if any(store.volatile for store in stores):
@@ -33,7 +36,17 @@ def may_wait(loop: flow.Loop) -> bool:
     """Wider than `is_spin_loop`, for where a spin loop that is overlooked costs more than a false alarm."""
     is_fenced = bool(loop.walk(memory.Fence))
     polls = [op for op in loop.walk(memory.Access) if _polls(op, loop, is_fenced) and not _retries(op, loop)]
-    return bool(polls) and not _counts(loop) and _steers([op.result for op in polls], loop)
+    return bool(polls) and not is_counted(loop) and _steers([op.result for op in polls], loop)
+
+
+def watches_for_failure(loop: flow.Loop) -> bool:
+    """Whether it gives up once another thread has failed."""
+    return any(_symbol_of(op) == Service.REPORT for op in loop.walk(memory.AtomicLoad))
+
+
+def _symbol_of(op: memory.Access) -> str | None:
+    root = root_of(op.address).op
+    return root.symbol if isinstance(root, memory.Address) else None
 
 
 def _retries(op: memory.Access, loop: flow.Loop) -> bool:
@@ -43,8 +56,10 @@ def _retries(op: memory.Access, loop: flow.Loop) -> bool:
 def _polls(op: memory.Access, loop: flow.Loop, is_fenced: bool) -> bool:
     if not op.results or (isinstance(op, memory.Load) and not (op.volatile or is_fenced)):
         return False
+    if _symbol_of(op) in _NEVER_AWAITED:
+        return False
     between = takewhile(lambda ancestor: ancestor is not loop, op.ancestors())
-    if any(isinstance(inner, flow.Loop) and not _counts(inner) for inner in between):
+    if any(isinstance(inner, flow.Loop) and not is_counted(inner) for inner in between):
         return False
     if isinstance(op, memory.Atomic) and op.kind in ("add", "sub", "increment", "decrement", "fadd"):
         return op.operands[1].constant == 0 or any(_undoes(other, op) for other in loop.walk(memory.Atomic))
@@ -75,7 +90,7 @@ def _is_fixed(value: Value, loop: flow.Loop, depth: int = 8) -> bool:
     return depth > 0 and all(_is_fixed(source, loop, depth - 1) for source in sources)
 
 
-def _counts(loop: flow.Loop) -> bool:
+def is_counted(loop: flow.Loop) -> bool:
     compared = [v for test, _ in tests_of(loop) if isinstance(test.op, arith.ICompare) for v in test.op.operands]
     steps = {value: step_of(value) for value in compared if value in loop.body.arguments}
     return any(

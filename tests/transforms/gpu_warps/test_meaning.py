@@ -91,6 +91,25 @@ KERNEL wide_and_narrow(int* out) {
     double wide = __shfl_down_sync(~0u, threadIdx.x + 0x1p40, out[127] + 1, out[127] + 16);
     out[threadIdx.x] = (wide - 0x1p40) * 100 + __popc(__match_any_sync(~0u, (threadIdx.x % 32 / 5ull) << 32));
 }
+KERNEL volatile_after_malloc(volatile int* out) {
+    int* own = (int*)malloc(4 + threadIdx.x);
+    out[threadIdx.x] = *own = threadIdx.x;
+    out[threadIdx.x] = out[threadIdx.x ^ 1];
+    free(own);
+}
+KERNEL queue_of_block(int* out) {
+    __shared__ int next;
+    while (true) {
+        if (threadIdx.x == 0) { next = atomicAdd(out, 1); assert(next < 1); }
+        __syncthreads();
+        if (next >= 9) break;
+        __syncthreads();
+    }
+}
+KERNEL queue_of_warp(int* out) {
+    for (int next = 0; next < 9; next = __shfl_sync(~0u, next, 0))
+        if (threadIdx.x % 32 == 0) { next = atomicAdd(out, 1); assert(next < 1); }
+}
 KERNEL plain(float* x, int rows) {
     int row = (blockIdx.x * blockDim.x + threadIdx.x) / 32;
     if (row >= rows) return;
@@ -122,6 +141,7 @@ EXPECTED = {
     "lock_each_tile": (T ^ 1).reshape(12, 8).sum(0),
     "wait_for_later_lane": 8 - T % 8,
     **dict.fromkeys(["store_and_return", "store_then_return", "return_or_store"], np.where(T % 2, 0, T + 1)),
+    "volatile_after_malloc": T ^ 1,
     "producer_and_consumer": 3 * T[:32] + 3,
     "wide_and_narrow": (T + (T % 16 != 15)) * 100 + np.where(T % 32 < 30, 5, 2),
 }
@@ -153,6 +173,13 @@ def _translated():
 def test_threads_that_wait_for_each_other(machine, kernel):
     expected = EXPECTED[kernel]
     np.testing.assert_array_equal(run(machine, kernel)[: len(expected)], expected)
+
+
+@pytest.mark.parametrize("kernel", ["queue_of_block", "queue_of_warp"])
+@pytest.mark.parametrize("machine", MACHINES)
+def test_a_loop_ends_when_the_thread_that_steers_it_has_failed(machine, kernel):
+    with pytest.raises(xl.LaunchError, match="assertion failed: next < 1"):
+        run(machine, kernel)
 
 
 def test_loops_with_barriers_pair_up_only_between_whole_waves():

@@ -1,12 +1,13 @@
 """Turn a trap into a report and a return.
 
-The other threads go on, except that one which is spinning gives up, since it may be waiting for the one that failed.
+The other threads go on, except that they give up in a loop whose end may depend on the one that failed.
 """
 
 from __future__ import annotations
 
 from crosslane.abi.gpu import Report, Service
-from crosslane.analysis.loops import is_spin_loop
+from crosslane.analysis.loops import is_counted, is_spin_loop, may_wait
+from crosslane.analysis.structure import followed_by
 from crosslane.core.ir import Module, Value
 from crosslane.core.types import BOOL, I32, Space, pointer
 from crosslane.dialects import flow, gpu, memory
@@ -22,7 +23,7 @@ def lower_traps(module: Module) -> None:
         if traps := function.walk(gpu.Trap):
             scope = _enclose(function)
             report = service_address(module, function, Service.REPORT)
-            for loop in filter(is_spin_loop, function.walk(flow.Loop)):
+            for loop in [loop for loop in function.walk(flow.Loop) if _may_miss_a_thread(function, loop, traps)]:
                 _give_up_on_failure(function, loop, report)
             for trap in traps:
                 text = _text(function, trap)
@@ -40,6 +41,14 @@ def _enclose(function: flow.Function) -> flow.Scope:
     scope = Builder.at_start(function.body).op(flow.Scope, types=[BOOL, pointer(Space.CONSTANT), I32])
     scope.body.take(body)
     return scope
+
+
+def _may_miss_a_thread(function: flow.Function, loop: flow.Loop, traps: list[gpu.Trap]) -> bool:
+    """It spins, or it learns whether to go on through barriers or warp operations, as from the head of a queue."""
+    if is_spin_loop(loop) or may_wait(loop):
+        return True
+    meets = any(op.convergent for op in loop.walk())
+    return meets and not is_counted(loop) and not followed_by(function, [loop]).isdisjoint(traps)
 
 
 def _give_up_on_failure(function: flow.Function, loop: flow.Loop, report: Value) -> None:

@@ -9,7 +9,7 @@ that operation too, since LLVM leads it straight to the jump of a later branch w
 from __future__ import annotations
 
 from crosslane.abi.executable import WARP_SIZE, Dim3
-from crosslane.analysis.loops import may_wait
+from crosslane.analysis.loops import may_wait, watches_for_failure
 from crosslane.analysis.structure import containing, followed_by, has_effect
 from crosslane.analysis.warp_uniformity import WarpUniformity
 from crosslane.core.ir import Operation
@@ -25,7 +25,7 @@ _BARRIER = gpu.BlockBarrier | gpu.WarpBarrier | amd.WaveBarrier
 @function_pass
 def pin_leaving_arms(function: flow.Function, block: Dim3 | None = None, wave_size: int = WARP_SIZE) -> None:
     """Each loop must have one `continue`, at its end."""
-    waiting = [loop for loop in function.walk(flow.Loop) if may_wait(loop)]
+    waiting = [loop for loop in function.walk(flow.Loop) if may_wait(loop) or watches_for_failure(loop)]
     if not waiting and not any(op.convergent for op in function.walk()):
         return
     _put_barriers_last(function, WarpUniformity(function, block, wave_size))
