@@ -84,3 +84,10 @@ def test_division_is_not_left_to_floats_where_they_would_be_wrong(build, quotien
 def test_an_approximate_division_does_not_stand_in_for_an_exact_one(build):
     code = build(kernel("float a = x[t], b = x[0]; x[t] = __fdividef(a, b); x[t + 256] = a / b;"))
     assert len(matching(code, "v_div_fixup")) == 1 and len(matching(code, "v_rcp_f32")) == 2
+
+
+@pytest.mark.parametrize("array", ["__shared__ float a[256]", "float a[256]"])
+@pytest.mark.parametrize("test", ["p >= a", "p - a >= 0"])
+def test_a_pointer_that_steps_back_past_address_0_stays_below_its_array(build, array, test):
+    code = build(kernel(f"{array}; a[t] = t; for (float* p = a + t; {test}; p -= *n) x[t] += *p;"))
+    assert {line.split("_")[3] for line in matching(code, "v_cmp")} == {"i32"}

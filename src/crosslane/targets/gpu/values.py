@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from crosslane.analysis.ranges import Ranges
 from crosslane.core.ir import OPERATIONS, Operation, Value
-from crosslane.core.types import BF16, F16, FLOATS, PTR, PointerType, Space, Type, pointer, vector
+from crosslane.core.types import BF16, F16, FLOATS, PTR, PointerType, Space, Type, pointer, space_of, vector
 from crosslane.dialects import arith, flow, memory
 from crosslane.targets.gpu.pairs import Pair
 from crosslane.targets.llvm import Emitter, emits
@@ -15,6 +15,7 @@ from crosslane.targets.llvm.lines import NoLineTable
 from crosslane.targets.llvm.spelling import shaped
 
 _NARROW = {F16: ("half", "0xH"), BF16: ("bfloat", "0xR")}  # the type, and the prefix of a constant
+_SMALL_SPACES = (Space.SHARED, Space.PRIVATE)
 _PASSES_INDEX = arith.Wrapping | arith.SignExtend | arith.ZeroExtend
 
 
@@ -86,11 +87,31 @@ class ValueEmitter(Emitter):
         address = self.add(f"inttoptr i64 {self.add(f'bitcast {bits} to i64')} to ptr")
         return self.moved(address, self.type(PTR), self.type(type))
 
+    def distance(self, op: Operation) -> str | None:
+        """Between two operands that are addresses in one small space, as an `i32`.
+
+        Such a space starts at 0, so a pointer that steps back past its array wraps, and would seem to lie far beyond.
+        """
+        first, second = map(_address_in, op.operands)
+        if not (first and second) or first.type is not second.type or space_of(first.type) not in _SMALL_SPACES:
+            return None
+        return self.add(
+            "sub i32 {}, {}".format(*(self.add(f"ptrtoint {self.typed(p)} to i32") for p in (first, second)))
+        )
+
     # Arithmetic.
+
+    @emits(arith.ICompare)
+    def compare(self, op: arith.ICompare) -> str | None:
+        if op.predicate not in ("eq", "ne") and (distance := self.distance(op)):
+            return self.add(f"icmp s{op.predicate[1:]} i32 {distance}, 0")
+        return Emitter.handlers[arith.ICompare](self, op)
 
     @emits(arith.Add, arith.Sub, arith.Mul)
     def wrapping(self, op: arith.Wrapping) -> str:
         """Only counters and indices keep `nsw`. Other sums that overflow, such as hashes, still wrap."""
+        if isinstance(op, arith.Sub) and (distance := self.distance(op)):
+            return self.add(f"sext i32 {distance} to i64")
         flag = " nsw" * (op.nsw and (op.result in self.indices or steps_a_counter(op)))
         return self.add(f"{op.name[6:]}{flag} {self.typed(op.operands[0])}, {self.names[op.operands[1]]}")
 
@@ -148,6 +169,16 @@ class ValueEmitter(Emitter):
             self.names[operand] = self.add(f"bitcast {self.typed(word)} to {self.type(type)}")
         packed = OPERATIONS[op.kind](operands, [type], {"contract": op.contract})
         return self.add(f"bitcast {self.type(type)} {Emitter.handlers[packed.__class__](self, packed)} to i32")
+
+
+def _address_in(number: Value) -> Value | None:
+    """The pointer whose bits it is, as it was before any cast."""
+    if not isinstance(number.op, arith.Bitcast) or not isinstance(number.op.operands[0].type, PointerType):
+        return None
+    address = number.op.operands[0]
+    while isinstance(address.op, memory.Cast):
+        address = address.op.operands[0]
+    return address
 
 
 def _indices(function: flow.Function) -> set[Value]:
