@@ -183,22 +183,7 @@ _ALIASES = {
 }
 _FLOAT: dict[str, Lane] = {
     **{name: partial(_math, OPERATIONS[f"math.{_ALIASES.get(name, name)}"]) for name in (*_PLAIN.split(), *_ALIASES)},
-    **{
-        name: LANEWISE[name]
-        for name in [
-            "floor",
-            "ceil",
-            "trunc",
-            "rint",
-            "nearbyint",
-            "copysign",
-            "fabs",
-            "sqrt",
-            "fma",
-            "powi",
-            "fmuladd",
-        ]
-    },
+    **{name: LANEWISE[name] for name in _AS_IN_LLVM},
     **{"fmin": LANEWISE["minnum"], "fmax": LANEWISE["maxnum"], "pown": LANEWISE["powi"], "mad": LANEWISE["fmuladd"]},
     **{"isnan": _classifier(0x3), "isinf": _classifier(0x204), "signbit": _sign_bit},
     **dict.fromkeys(("isfinite", "finite"), _classifier(0x1F8)),
