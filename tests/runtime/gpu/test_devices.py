@@ -40,8 +40,9 @@ def test_the_conformance_suite_on_the_emulated_card(stand_in, monkeypatch):
         ("hip", {}, "hip       Stand-in gfx90a, gfx90a, 4 GB, ROCm 6.3"),
         ("hip", {"hip_cards": ""}, "finds no card"),
         ("hip", {"hip_cards": "gfx803"}, "no code for gfx803"),
+        ("hip", {"hip_version": 60032831}, "is from ROCm 6.0; install ROCm 6.1 or later"),
     ],
-    ids=["one usable", "no card", "old card", "old driver", "mismatch", "hip", "no hip card", "old hip card"],
+    ids=["one usable", "no card", "old card", "old driver", "mismatch", "hip", "no hip card", "old gfx", "old hip"],
 )
 def test_the_list_says_what_there_is_or_why_not_and_makes_no_context(stand_in, vendor, settings, line):
     driver = stand_in(vendor)
@@ -74,7 +75,7 @@ assert not {"cuda", "crosslane.runtime.gpu"} & sys.modules.keys()
     result = subprocess.run([sys.executable, "-c", code + LIST], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
     assert "install its driver" in result.stdout
-    assert "install ROCm 6 or 7" in result.stdout
+    assert "install ROCm 6.1 or later" in result.stdout
 
 
 @VENDORS

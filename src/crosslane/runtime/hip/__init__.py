@@ -1,4 +1,4 @@
-"""AMD's cards, through the HIP runtime of ROCm 6 or 7. No compiler of ROCm's is needed.
+"""AMD's cards, through the HIP runtime of ROCm 6.1 or later. No compiler of ROCm's is needed.
 
 With no runtime, looking for them costs a few failed `dlopen`s.
 """
@@ -16,7 +16,7 @@ _NAMES = ("libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6")
 
 
 def find_devices() -> list[Device]:
-    reason = f"there is no HIP runtime ({_NAMES[0]}); with an AMD card, install ROCm 6 or 7, or set $ROCM_PATH"
+    reason = f"there is no HIP runtime ({_NAMES[0]}); with an AMD card, install ROCm 6.1 or later, or set $ROCM_PATH"
     for path, mode in _candidates():
         try:
             library = ctypes.CDLL(path, mode)
@@ -30,7 +30,7 @@ def find_devices() -> list[Device]:
             from crosslane.runtime.hip import card
 
             return [GpuDevice(found) for found in card.find_cards(library, path)]
-        reason = f"{path} is from before ROCm 6; install ROCm 6 or 7"
+        reason = f"{path} is from before ROCm 6; install ROCm 6.1 or later"
     raise DeviceError(reason)
 
 

@@ -16,6 +16,7 @@ from crosslane.runtime.gpu.api import Card, DriverError, Facts, Handle, Result, 
 from crosslane.runtime.hip.library import DEVICE_ORDINAL, NO_TIMING, SHARED_SIZE_BYTES, Attribute, Library
 
 _MAX_BLOCK = (1024, 1024, 64)
+_OLDEST_RELEASE = (6, 1)  # 6.0 cannot read the arguments of a kernel that has `hidden_dynamic_lds_size` among them
 
 
 class _Thread(threading.local):
@@ -158,7 +159,7 @@ def find_cards(library: ctypes.CDLL, path: str) -> list[Card]:
         hip = Library(library)
         count, version = hip.get("hipGetDeviceCount"), hip.get("hipRuntimeGetVersion")
     except AttributeError as error:
-        raise DeviceError(f"{error}; install ROCm 6 or 7") from None
+        raise DeviceError(f"{error}; install ROCm 6.1 or later") from None
     except DriverError as error:
         if error.result != Result.NO_DEVICE:
             raise DeviceError(f"the HIP runtime does not start ({error}); `rocminfo` may say why") from None
@@ -168,5 +169,8 @@ def find_cards(library: ctypes.CDLL, path: str) -> list[Card]:
             "the HIP runtime finds no card; check the amdgpu driver, your access to /dev/kfd and /dev/dri "
             "(the group 'render'), and $HIP_VISIBLE_DEVICES"
         )
-    software = f"ROCm {version // 10_000_000}.{version // 100_000 % 100}"
+    release = divmod(version // 100_000, 100)
+    software = "ROCm {}.{}".format(*release)
+    if release < _OLDEST_RELEASE:
+        raise DeviceError(f"{path} is from {software}; install ROCm 6.1 or later")
     return usable(count, partial(HipCard, hip, path, software, count))

@@ -1,4 +1,4 @@
-"""The AMD target: code objects of version 5, which ROCm loads from 5.3 on.
+"""The AMD target: code objects of version 5, whose metadata ROCm reads from 6.1 on.
 
 The code needs none of ROCm's device libraries and no hostcall, and runs with XNACK and SRAM ECC on or off.
 """
