@@ -49,6 +49,18 @@ def test_atomics_keep_their_scope_and_ordering(ptx_of):
     ]
 
 
+def test_a_loop_that_spins_on_a_fence_reads_as_volatile(ptx_of):
+    """Only in a loop with a volatile or atomic read does ptxas let the other lanes of the warp run."""
+    code = ptx_of("""
+    __global__ void k(int* flags, int* p, int n) {
+        while (!flags[threadIdx.x]) __threadfence();
+        #pragma unroll 1
+        for (int i = 0; i < n; i++) if (p[i]) __threadfence();
+    }""")
+    assert set(re.findall(r"ld\.[\w.]*global", code.partition("nounroll")[0])) == {"ld.volatile.global"}
+    assert re.findall(r"ld\.[\w.]*global", code.partition("nounroll")[2]) == ["ld.global"]
+
+
 def test_restrict_reads_through_the_cache_but_moves_nothing_past_a_barrier(ptx_of):
     code = ptx_of("""
     __global__ void k(const float4* __restrict__ in, float* __restrict__ both) {

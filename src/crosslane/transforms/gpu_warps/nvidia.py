@@ -10,14 +10,15 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from crosslane.abi.executable import WARP_SIZE, Dim3
+from crosslane.analysis.loops import is_spin_loop
 from crosslane.analysis.positions import by_thread
 from crosslane.analysis.structure import containing
 from crosslane.analysis.uniformity import Uniformity
 from crosslane.analysis.warp_uniformity import WarpUniformity
 from crosslane.core.ir import Operation, Region, Value
 from crosslane.core.passes import function_pass
-from crosslane.core.types import BOOL, I32
-from crosslane.dialects import arith, flow, gpu, nvidia
+from crosslane.core.types import BOOL, I32, Space, space_of
+from crosslane.dialects import arith, flow, gpu, memory, nvidia
 from crosslane.dialects.builder import Builder
 from crosslane.transforms.gpu_warps.funnel import funnel
 from crosslane.transforms.gpu_warps.lanes import ALL_LANES, has_whole_warps, names_all_active, shuffle_words
@@ -30,6 +31,7 @@ _MODES = {"index": "idx", "up": "up", "down": "down", "xor": "bfly"}
 def select_nvidia_lanes(function: flow.Function, block: Dim3 | None = None) -> None:
     _select_barriers(function)
     _trust_narrow_masks(function)
+    _mark_polls(function)
     holding = containing(function.walk(gpu.WarpOperation))
     if not holding:
         return
@@ -51,6 +53,13 @@ def _trust_narrow_masks(function: flow.Function) -> None:
     for op in function.walk(gpu.WarpMeeting):
         if op in spinning and not names_all_active(op.operands[0]):
             op.replace_with(*_select(Builder.before(op), op, _Lanes(op.operands[0], None)))
+
+
+def _mark_polls(function: flow.Function) -> None:
+    """`ptxas` lets a warp's other lanes run only in a loop with a volatile or atomic read. A fence is not enough."""
+    for loop in filter(is_spin_loop, function.walk(flow.Loop)):
+        for load in loop.walk(memory.Load) if loop.walk(memory.Fence) else ():
+            load.volatile |= space_of(load.address.type) not in (Space.PRIVATE, Space.CONSTANT)
 
 
 @dataclass
