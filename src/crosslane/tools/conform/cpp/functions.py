@@ -136,7 +136,8 @@ def approximate(kernel: Launcher) -> None:
     x, y = m.astype(float), p.astype(float)
 
     def single_near(values: Values, ulps: Any, absolute: float = 0) -> Expected:
-        return near(values.astype(np.float32), ulps, absolute)
+        rounded = values.astype(np.float32)  # the absolute bounds count from the exact value
+        return near(rounded, ulps, absolute + abs(values - rounded))
 
     expected = {
         "exp": single_near(np.exp(x), 2 + np.floor(abs(1.173 * x))),
