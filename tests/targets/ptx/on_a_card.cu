@@ -41,3 +41,26 @@ extern "C" __global__ void alone(int limit) {
     assert(*made < limit);
     free(made);
 }
+
+// These floats carry integers, whose bits look like NaNs.
+__global__ void sign_bits(const float* x, unsigned* flipped, unsigned* cleared, unsigned* keys, float* doubled) {
+    int i = threadIdx.x;
+    float value = x[i];
+    unsigned bits = __float_as_uint(value);
+    flipped[i] = bits ^ 0x80000000;
+    cleared[i] = bits & 0x7fffffff;
+    keys[i] = bits >> 31 ? ~bits : bits | 0x80000000;
+    doubled[i] = 2 * value;
+}
+
+// The tile is indexed by positions in the whole, so its base lies before the start of shared memory.
+__global__ void shifted(int* data, int first, const bool* is_tiled) {
+    __shared__ int tile[32];
+    __shared__ int* kept;
+    int i = threadIdx.x;
+    tile[i] = 10 * i;
+    kept = tile - first;
+    __syncthreads();
+    int* base = is_tiled[i] ? tile - first : data - first;
+    data[i] = base[first + i] + kept[first + 1];
+}

@@ -50,6 +50,20 @@ def nulls_and_zeros():
     assert results[0] == -1
 
 
+def sign_bits():
+    """PTX's `neg` and `abs` do not keep the bits of a NaN."""
+    bits = np.array([0x7FC00000, 0xFFFFFFFE, 0x7F800001, 0x3F800000], np.uint32)
+    results = np.zeros((3, 4), np.uint32)
+    module["sign_bits"][1, 4](bits.view(np.float32), *results, np.zeros(4, np.float32))
+    np.testing.assert_array_equal(results, [bits ^ 1 << 31, bits % 2**31, np.where(bits >> 31, ~bits, bits | 1 << 31)])
+
+
+def shifted():
+    data, is_tiled = np.ones(32, np.int32), np.arange(32) % 3 > 0
+    module["shifted"][1, 32](data, 5000, is_tiled)
+    np.testing.assert_array_equal(data, np.where(is_tiled, 10 * np.arange(32), 1) + 10)
+
+
 def standing_alone():
     """Under a loader that knows nothing of us."""
     code = ptx.compile_module(translate(make_request(str(SOURCE))).module(), ["alone"], None, "sm_75")
@@ -62,5 +76,5 @@ def standing_alone():
         assert driver.cuCtxSynchronize()[0].name == outcome
 
 
-for check in (exponentials, pairs, nulls_and_zeros, standing_alone):
+for check in (exponentials, pairs, nulls_and_zeros, sign_bits, shifted, standing_alone):
     check()

@@ -37,6 +37,9 @@ class GpuEmitter(ValueEmitter):
         self.module, self.shape, self.standalone = module, shape, standalone
         self.kernels = kernels_of(module)
         self.globals = {op.symbol: op for op in module.body if isinstance(op, memory.Global)}
+        # The dynamic shared arrays are one, and LLVM would take several for distinct objects.
+        dynamic = sorted((op for op in self.globals.values() if op.dynamic), key=lambda op: op.alignment)
+        self.globals |= {op.symbol: dynamic[-1] for op in dynamic}
         self.hidden: dict[str, str] = {}  # the current kernel's hidden parameters, by symbol
         self.metadata: list[str] = []
         self._strings: dict[str, str] = {}
@@ -66,7 +69,8 @@ class GpuEmitter(ValueEmitter):
     def text(self) -> str:
         with deep_recursion():
             kernels = [self.kernel(kernel) for kernel in self.kernels]
-        defined = [self.definition(op) for op in self.globals.values() if self.standalone or not op.variable]
+        distinct = dict.fromkeys(self.globals.values())
+        defined = [self.definition(op) for op in distinct if self.standalone or not op.variable]
         nodes = [f"!{number} = {node}" for number, node in enumerate(self.metadata)]
         return "\n".join([*defined, *kernels, *self.declarations, *nodes, ""])
 
@@ -195,7 +199,7 @@ class GpuEmitter(ValueEmitter):
     @emits(memory.Store)
     def store(self, op: memory.Store) -> None:
         value = op.operands[1]
-        stored = f"ptr {self.generic(value)}" if isinstance(value.type, PointerType) else self.typed(value)
+        stored = f"ptr {self.widened(value)}" if isinstance(value.type, PointerType) else self.typed(value)
         self.add_void(f"store {'volatile ' * op.volatile}{stored}, {self.typed(op.address)}, align {op.alignment}")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import ClassVar
 
+from crosslane.analysis.aliasing import root_of
 from crosslane.analysis.ranges import Ranges
 from crosslane.core.ir import OPERATIONS, Operation, Value
 from crosslane.core.types import BF16, F16, FLOATS, PTR, PointerType, Space, Type, pointer, space_of, vector
@@ -62,6 +63,27 @@ class ValueEmitter(Emitter):
     def generic(self, value: Value) -> str:
         return self.moved(self.names[value], self.type(value.type), "ptr")
 
+    def widened(self, value: Value) -> str:
+        """As `generic`, for a pointer that more may be added to.
+
+        A cast takes the 32 bits of a shared address for unsigned, and `tile - first` may have wrapped below zero.
+        """
+        root = root_of(value)
+        if root.type is not pointer(Space.SHARED) or not isinstance(root.op, memory.Address) or self._ascends(value):
+            return self.generic(value)
+        start, end = (self.add(f"ptrtoint {self.in_space(each, Space.SHARED)} to i32") for each in (root, value))
+        distance = self.add(f"sext i32 {self.add(f'sub i32 {end}, {start}')} to i64")
+        origin = self.add(f"ptrtoint ptr {self.generic(root)} to i64")
+        return self.add(f"inttoptr i64 {self.add(f'add i64 {origin}, {distance}')} to ptr")
+
+    def _ascends(self, address: Value) -> bool:
+        """Whether it cannot lie before its root."""
+        while isinstance(op := address.op, memory.Offset):
+            if op.constant + sum(min(end * stride for end in self.ranges[index]) for index, stride in op.terms) < 0:
+                return False
+            address = op.operands[0]
+        return True
+
     def in_space(self, value: Value, space: Space) -> str:
         """With its type."""
         target = self.type(pointer(space))
@@ -72,7 +94,7 @@ class ValueEmitter(Emitter):
     def cast(self, op: memory.Cast) -> str:
         source, target = op.operands[0], self.type(op.result.type)
         return (
-            self.names[source] if self.type(source.type) == target else self.moved(self.generic(source), "ptr", target)
+            self.names[source] if self.type(source.type) == target else self.moved(self.widened(source), "ptr", target)
         )
 
     @emits(arith.Bitcast)

@@ -19,7 +19,8 @@ from crosslane.targets.llvm import emits
 from crosslane.targets.ptx import assembly, atomics, lanes, numbers, system_calls, variables
 from crosslane.targets.ptx.functions import TANH_VERSION, Instruction
 from crosslane.targets.ptx.machines import LARGE_PARAMETERS_VERSION, SMALL_PARAMETER_BYTES, Machine
-from crosslane.targets.ptx.nulls import PURE, NullEmitter
+from crosslane.targets.ptx.moves import opaque_copy, opaque_value
+from crosslane.targets.ptx.nulls import NullEmitter
 from crosslane.targets.ptx.rounding import Rounded
 
 _REGISTERS = {gpu.ThreadId: "tid", gpu.BlockId: "ctaid", gpu.BlockSize: "ntid", gpu.GridSize: "nctaid"}
@@ -116,7 +117,7 @@ class PtxEmitter(NullEmitter):
 
     @emits(gpu.DynamicSharedSize)
     def dynamic_shared_size(self, op: Operation) -> str:
-        return self.add(f'call i32 asm "mov.u32 $0, %dynamic_smem_size;", "=r"() {PURE}')
+        return opaque_value(self, op.result.type, "%dynamic_smem_size")
 
     @emits(gpu.Clock)
     def clock(self, op: Operation) -> str:
@@ -140,6 +141,11 @@ class PtxEmitter(NullEmitter):
     def prefetch(self, op: Operation) -> None:
         if space_of(op.operands[0].type) in (Space.GLOBAL, Space.GENERIC):
             self.add_void(f'call void asm sideeffect "prefetch.L2 [$0];", "l"(ptr {self.generic(op.operands[0])})')
+
+    @emits(arith.Bitcast)
+    def bitcast(self, op: arith.Bitcast) -> str:
+        name, type = super().bitcast(op), op.result.type
+        return opaque_copy(self, type, f"{type} {name}") if numbers.exposes_sign(op) else name
 
     @emits(arith.FloatToInt)
     def convert(self, op: arith.FloatToInt) -> str | None:

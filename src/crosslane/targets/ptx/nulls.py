@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from crosslane.analysis.aliasing import root_of
 from crosslane.core.ir import Value
-from crosslane.core.types import PTR, PointerType, Space, Type, pointer
+from crosslane.core.types import I64, PTR, PointerType, Space, Type, pointer
 from crosslane.dialects import arith, memory
 from crosslane.targets.gpu import GpuEmitter
 from crosslane.targets.llvm import emits
+from crosslane.targets.ptx.moves import opaque_copy, opaque_value
 
-PURE = "nounwind willreturn memory(none)"  # the attributes of assembly that only computes
 _SHARED_NULL = "inttoptr (i32 -1 to ptr addrspace(3))"
 
 
@@ -22,7 +22,7 @@ class NullEmitter(GpuEmitter):
             return super().constant(type, bits)
         if type.space is Space.SHARED:
             return _SHARED_NULL
-        return self.add(f'call ptr asm "mov.u64 $0, 0;", "=l"() {PURE}')
+        return opaque_value(self, PTR, "0")
 
     def generic(self, value: Value) -> str:
         name = super().generic(value)
@@ -37,5 +37,5 @@ class NullEmitter(GpuEmitter):
         value = op.operands[0]
         is_tested = any(isinstance(user, arith.ICompare) and user.operands[1].constant == 0 for user in op.result.users)
         if is_tested and isinstance(value.type, PointerType) and value.type.space is not Space.GLOBAL:
-            return self.add(f'call i64 asm "mov.u64 $0, $1;", "=l,l"(ptr {self.generic(value)}) {PURE}')
+            return opaque_copy(self, I64, f"ptr {self.generic(value)}")
         return super().bitcast(op)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from crosslane.core.ir import Operation
-from crosslane.core.types import BF16, F16, F32, F64, I32, I64
-from crosslane.dialects import arith
+from crosslane.core.types import BF16, F16, F32, F64, I16, I32, I64, FloatType
+from crosslane.dialects import arith, memory
 from crosslane.targets.gpu import GpuEmitter
 from crosslane.targets.ptx.rounding import Rounded
 
@@ -41,6 +41,12 @@ def saturating_conversion(out: GpuEmitter, op: arith.FloatToInt) -> str:
     for clamp, limit in (("smax", least), ("smin", greatest)) if op.signed else (("umin", type.mask),):
         name = out.call(wide.text, f"llvm.{clamp}.{wide}", f"{wide} {name}", f"{wide} {limit}")
     return out.add(f"trunc {wide} {name} to {type}")
+
+
+def exposes_sign(op: arith.Bitcast) -> bool:
+    """Whether integer arithmetic may reach a float's sign. LLVM would make `neg` or `abs` of it, which alter a NaN."""
+    is_used = any(not isinstance(user, memory.Access | arith.ICompare) for user in op.result.users)
+    return is_used and isinstance(op.operands[0].type, FloatType) and op.result.type in (I16, I32, I64)
 
 
 def rounded(out: GpuEmitter, op: Rounded) -> str:

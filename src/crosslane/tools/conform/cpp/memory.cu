@@ -98,6 +98,9 @@ __global__ void dynamic_shared(Cell *table, int count) {
     __syncthreads();
     PUT(words[63 - t]), PUT(words[(count - 64) / 3 + t]), PUT(words[(count - 64) / 3 * 3 + 63 - t]);
     PUT(same_place[4 * t] + size_t(same_place) % 16), PUT(fixed[63 - t]);
+    __syncthreads();
+    same_place[4 * t] = 1, words[t] = 2;
+    PUT(same_place[4 * t]);
 }
 
 __global__ void large_static_shared(Cell *table) {

@@ -72,6 +72,7 @@ def dynamic_shared(kernel: Launcher) -> None:
         "words[(count - 64) / 3 + t]": 1000 + i,
         "words[(count - 64) / 3 * 3 + 63 - t]": 3000 + (i ^ 63),
         "same_place[4 * t] + size_t(same_place) % 16": i,
+        "same_place[4 * t]": 2,
     }
     most = kernel.device.limits.shared_bytes
     for size in (1024, most - 1024):
