@@ -93,6 +93,13 @@ def test_a_file_of_templates_gives_its_variables_and_a_warning(crosslane, refere
     subprocess.run([reference_tool(judge, f"{judge}-19"), *flags, "out"], check=True)
 
 
+def test_clusters_are_refused_by_name(crosslane):
+    Path("c.cu").write_text("\n__global__ void __cluster_dims__(2, 1, 1) k() {}")
+    status, _, err = crosslane("compile", "c.cu", "--target", "ptx", "--arch", "sm_90")
+    assert (status, err.count("error:")) == (1, 1)
+    assert err.startswith("c.cu:2:17: error: thread block clusters are not supported")
+
+
 def test_a_nested_namespace(crosslane):
     assert crosslane(*COMPILE, "--target", "cpp", "--namespace", "app::gpu", "-o", "k.cpp") == (0, "", "")
     Path("use.cpp").write_text('#include "k.cpp"\nauto status = app::gpu::first(1, 1, 0, nullptr);\n')

@@ -12,6 +12,7 @@
 #define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+#define __cluster_dims__(...) _Pragma("GCC error \"thread block clusters are not supported\"")
 
 // `used` keeps a static variable that only a template reads, so that the host can set it before any instance exists.
 #define __constant__ __attribute__((constant, used))
