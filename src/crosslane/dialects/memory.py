@@ -140,9 +140,10 @@ class PlainAccess(Access):
 
 
 class Load(PlainAccess, name="memory.load", typing="ptr -> any"):
-    """The value at an address."""
+    """The value at an address. `read_only` promises that the launch does not change it, which is only a hint."""
 
     reads = True
+    read_only = Attribute(bool, False)
 
 
 class Store(PlainAccess, name="memory.store", typing="ptr, any ->"):

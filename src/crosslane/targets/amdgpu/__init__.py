@@ -13,6 +13,7 @@ from crosslane.core.ir import Module
 from crosslane.core.passes import internal_error
 from crosslane.targets import gpu
 from crosslane.targets.amdgpu.atomics import skip_idle_atomics
+from crosslane.targets.amdgpu.builtins import builtins_for
 from crosslane.targets.amdgpu.emitter import AmdEmitter
 from crosslane.targets.amdgpu.instructions import is_native, use_math_instructions
 from crosslane.targets.amdgpu.machines import Machine, machine_named
@@ -46,6 +47,7 @@ def _vendor(machine: Machine, shape: LaunchShape | None, standalone: bool) -> gp
     return gpu.Vendor(
         AmdEmitter.accepts,
         machine.limits,
+        builtins=builtins_for(machine),
         before_services=gpu_warps.before_services(shape, machine.wave_size),
         services=STANDALONE_SERVICES if standalone else LOWER_SERVICES,
         instructions=[use_math_instructions, partial(skip_idle_atomics, machine=machine)],

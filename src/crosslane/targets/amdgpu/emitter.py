@@ -9,6 +9,7 @@ from crosslane.abi.interface import Signature
 from crosslane.core.ir import Module, Operation
 from crosslane.core.types import F32, F64, Space
 from crosslane.dialects import amd, arith, flow, gpu, memory
+from crosslane.targets.amdgpu import builtins
 from crosslane.targets.amdgpu.instructions import INTRINSICS, MathInstruction
 from crosslane.targets.amdgpu.machines import Machine
 from crosslane.targets.amdgpu.standalone import PrintBuffer
@@ -165,6 +166,12 @@ class AmdEmitter(GpuEmitter):
         number = f"{self.type(real)} " + self.add(f"bitcast {whole} {name} to {self.type(real)}")
         hidden = self.call(self.type(real), f"llvm.arithmetic.fence.{real.text}", number)
         return self.add(f"bitcast {self.type(real)} {hidden} to {whole}")
+
+    @emits(builtins.WordInstruction)
+    def word_instruction(self, op: builtins.WordInstruction) -> str:
+        _, arguments = builtins.INTRINSICS[op.function]
+        operands = [self.typed(operand) for operand in op.operands]
+        return self.call("i32", f"llvm.{op.function}", *(argument.format(*operands) for argument in arguments))
 
     @emits(MathInstruction)
     def math(self, op: MathInstruction) -> str:

@@ -32,6 +32,10 @@ class Machine:
         return self.generation >= 12 or self.name in ("gfx942", "gfx950")
 
     @property
+    def has_dot_products(self) -> bool:
+        return self.name not in ("gfx900", "gfx902", "gfx904", "gfx909", "gfx90c", "gfx1010", "gfx1013")
+
+    @property
     def limits(self) -> Limits:
         shared = _SHARED_KIB.get(self.name, 64) << 10
         return Limits(self.name, shared, parameter_bytes=32764, private_bytes=_PRIVATE_BYTES, shared_alignment=16)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from crosslane.analysis.aliasing import split_constant
 from crosslane.core.passes import function_pass
-from crosslane.core.types import IntType, Space, integer, pointer, space_of
+from crosslane.core.types import I16, I32, IntType, Space, integer, pointer, space_of
 from crosslane.dialects import flow, memory
 from crosslane.dialects.builder import Builder
 from crosslane.transforms.expand_atomics import make_loop, make_plain
@@ -24,6 +25,18 @@ def legalise_atomics(function: flow.Function, has_atomic: Callable[[memory.Atomi
             op = _on_bits(b, op)
         if isinstance(op, memory.Atomic) and not has_atomic(op):
             make_loop(Builder.before(op), op)
+
+
+def second_of_pair(op: memory.Atomic) -> memory.Atomic | None:
+    """The sum into the high half of a word, if it comes right after this one into the low half."""
+    if op.kind != "fadd" or op.accessed.size != I16.size or op.alignment < I32.size or op.ordering != "relaxed":
+        return None
+    after = op.next.next if isinstance(op.next, memory.Offset) else op.next
+    if not isinstance(after, memory.Atomic) or op.result in after.operands or after.accessed is not op.accessed:
+        return None
+    base, start = split_constant(op.address)
+    is_alike = (after.kind, after.scope, after.ordering) == (op.kind, op.scope, op.ordering)
+    return after if is_alike and split_constant(after.address) == (base, start + I16.size) else None
 
 
 def _on_bits(b: Builder, op: memory.AtomicAccess) -> memory.AtomicAccess:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 from typing import ClassVar
 
 from crosslane.abi.encoding import decode
@@ -10,14 +11,18 @@ from crosslane.abi.executable import Cooperation, Executable, LaunchShape
 from crosslane.abi.gpu import Service
 from crosslane.abi.interface import Signature, Variable
 from crosslane.abi.layout import POINTER_SIZE, Pointer, Scalar
+from crosslane.analysis.aliasing import root_of
 from crosslane.core.ir import Module, Operation, Value
 from crosslane.core.limits import deep_recursion
-from crosslane.core.types import I8, PointerType, Space, Type, pointer, space_of
+from crosslane.core.types import BLOCK_SPACES, I8, PointerType, Space, Type, pointer, space_of
+from crosslane.core.types import vector as vector_type
 from crosslane.dialects import flow, memory, vector
+from crosslane.targets.gpu.atomics import second_of_pair
 from crosslane.targets.gpu.limits import globals_of, kernels_of, static_shared_bytes
-from crosslane.targets.gpu.restrict import restrict_attributes
+from crosslane.targets.gpu.restrict import is_only_read, restrict_attributes
 from crosslane.targets.gpu.values import ValueEmitter
 from crosslane.targets.llvm import emits
+from crosslane.targets.llvm.memory import atomic
 from crosslane.targets.llvm.spelling import byte_string, quoted
 
 _UNROLL_WISHES = {1: '!"llvm.loop.unroll.disable"', -1: '!"llvm.loop.unroll.enable"'}
@@ -44,6 +49,8 @@ class GpuEmitter(ValueEmitter):
         self.metadata: list[str] = []
         self._strings: dict[str, str] = {}
         self._loops: dict[Operation, str] = {}
+        self._paired: set[Operation] = set()
+        self._is_only_read = cache(is_only_read)
 
     @classmethod
     def accepts(cls, op: Operation) -> bool:
@@ -187,12 +194,17 @@ class GpuEmitter(ValueEmitter):
         name = self.add_to_prologue(f"alloca {contents}, align {op.alignment}, addrspace({stack})")
         return self.moved(name, self.pointer_type(stack), self.type(op.result.type))
 
+    def is_invariant(self, op: memory.Load) -> bool:
+        """A promise that the kernel visibly breaks is not passed on."""
+        space = space_of(op.address.type)
+        is_promised = op.read_only and space not in BLOCK_SPACES and self._is_only_read(root_of(op.address))
+        return (space is Space.CONSTANT or is_promised) and not op.volatile
+
     @emits(memory.Load)
     def load(self, op: memory.Load) -> str:
         is_pointer = isinstance(op.accessed, PointerType)
-        is_invariant = space_of(op.address.type) is Space.CONSTANT and not op.volatile
         type = "ptr" if is_pointer else self.type(op.accessed)
-        ending = f"align {op.alignment}" + ", !invariant.load !{}" * is_invariant
+        ending = f"align {op.alignment}" + ", !invariant.load !{}" * self.is_invariant(op)
         name = self.add(f"load {'volatile ' * op.volatile}{type}, {self.typed(op.address)}, {ending}")
         return self.moved(name, type, self.type(op.accessed))
 
@@ -201,6 +213,24 @@ class GpuEmitter(ValueEmitter):
         value = op.operands[1]
         stored = f"ptr {self.widened(value)}" if isinstance(value.type, PointerType) else self.typed(value)
         self.add_void(f"store {'volatile ' * op.volatile}{stored}, {self.typed(op.address)}, align {op.alignment}")
+
+    @emits(memory.Atomic)
+    def atomic_or_pair(self, op: memory.Atomic) -> str | None:
+        if op in self._paired:
+            return None
+        if not (second := second_of_pair(op)):
+            return self.atomic(op, op.accessed, self.names[op.operands[1]])
+        self._paired.add(second)
+        type, both = vector_type(op.accessed, 2), "poison"
+        for side, each in enumerate((op, second)):
+            both = self.add(f"insertelement {self.type(type)} {both}, {self.typed(each.operands[1])}, i32 {side}")
+        old = self.atomic(op, type, both)
+        for side, each in enumerate((op, second)):
+            self.names[each.result] = self.add(f"extractelement {self.type(type)} {old}, i32 {side}")
+        return None
+
+    def atomic(self, op: memory.Atomic, type: Type, operand: str) -> str:
+        return atomic(self, op, f"{self.type(type)} {operand}")
 
 
 def _accessed_types(address: Value) -> Iterator[Type]:

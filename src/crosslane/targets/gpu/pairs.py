@@ -91,10 +91,10 @@ def _sink_users(low: Operation, high: Operation) -> bool:
 
 def _fuse(low: Operation, high: Operation) -> None:
     b = Builder.before(high)
-    words = [_joined(b, *halves) for halves in zip(low.operands, high.operands, strict=True)]
+    words = [joined(b, *halves) for halves in zip(low.operands, high.operands, strict=True)]
     word = b(Pair, *words, kind=low.name, format=low.result.type.text, **low.attributes)
     for side, op in enumerate((low, high)):
-        op.replace_with(_half(b, word, side, op.result))
+        op.replace_with(half_of(b, word, side, op.result))
 
 
 def _carry_words(loop: flow.Loop) -> None:
@@ -105,11 +105,11 @@ def _carry_words(loop: flow.Loop) -> None:
     carried = {half: index for index, value in enumerate(again.operands) if (half := _as_half(value))}
     for (word, side), low in carried.items():
         if side == _LOW and isinstance(word.op, Pair) and (high := carried.get((word, _HIGH))) is not None:
-            loop.add_operand(_joined(Builder.before(loop), loop.operands[low], loop.operands[high]))
+            loop.add_operand(joined(Builder.before(loop), loop.operands[low], loop.operands[high]))
             again.add_operand(word)
             b, whole = Builder.at_start(loop.body), loop.body.add_argument(I32)
             for part, index in enumerate((low, high)):
-                arguments[index].replace_with(_half(b, whole, part, arguments[index]))
+                arguments[index].replace_with(half_of(b, whole, part, arguments[index]))
 
 
 def _origin(value: Value) -> tuple[object, int] | None:
@@ -154,13 +154,13 @@ def _unconverted(value: Value) -> Value:
     return value
 
 
-def _joined(b: Builder, low: Value, high: Value) -> Value:
+def joined(b: Builder, low: Value, high: Value) -> Value:
     if word := _common_word(low, high):
         return word
     low, high = (b.resize(b.bitcast(half, I16), I32) for half in (low, high))
     return b(arith.Add, low, b.binary(arith.Mul, high, 1 << I16.width))
 
 
-def _half(b: Builder, word: Value, side: int, like: Value) -> Value:
+def half_of(b: Builder, word: Value, side: int, like: Value) -> Value:
     bits = b(arith.LShr, word, b.constant(I32, I16.width), in_range=True) if side == _HIGH else word
     return b.bitcast(b.resize(bits, I16), like.type)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
 from crosslane.abi.encoding import decode
@@ -14,6 +14,7 @@ from crosslane.core.passes import Pass, PassManager, internal_error
 from crosslane.core.verifier import InvalidIR, verify_bottom
 from crosslane.dialects import memory
 from crosslane.targets.gpu.atomics import legalise_atomics
+from crosslane.targets.gpu.builtins import Builtin, replace_builtins
 from crosslane.targets.gpu.limits import Limits, check_limits
 from crosslane.targets.gpu.pairs import pair_halves
 from crosslane.transforms.choose_assembly import choose_assembly
@@ -43,6 +44,7 @@ class Vendor:
     accepts: Callable[[Operation], bool]  # the emitter's
     limits: Limits
     has_instruction: Callable[[str], bool] | None = None  # of inline PTX, if it takes any
+    builtins: Mapping[str, Builtin] = field(default_factory=dict)
     before_services: Sequence[Pass] = ()
     services: Sequence[Pass] = tuple(LOWER_SERVICES)
     instructions: Sequence[Pass] = ()  # they choose the machine's own instructions, before math is expanded
@@ -55,6 +57,7 @@ class Vendor:
 def passes_for(shape: LaunchShape | None, vendor: Vendor) -> list[Pass]:
     return [
         partial(choose_assembly, has_instruction=vendor.has_instruction),
+        partial(replace_builtins, builtins=vendor.builtins),
         partial(lower_recursion, stack=_STACK),
         inline,
         overlay_locals,

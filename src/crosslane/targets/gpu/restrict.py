@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from crosslane.core.ir import Value
+from crosslane.core.ir import Operation, Value
 from crosslane.dialects import arith, flow, memory
 
 
@@ -18,7 +18,7 @@ def restrict_attributes(kernel: flow.Function) -> dict[int, str]:
 
 
 def is_only_read(pointer: Value) -> bool:
-    """Whether it, and all that is derived from it, serves for plain loads alone."""
+    """Whether it, and all that is derived from it, serves for plain loads and comparisons alone."""
     derived, seen = [pointer], {pointer}
     for value in derived:
         for user in value.users:
@@ -27,10 +27,15 @@ def is_only_read(pointer: Value) -> bool:
             elif isinstance(user, flow.Jump | flow.Loop):
                 receivers = user.receivers if isinstance(user, flow.Jump) else user.body.arguments
                 reached = [to for to, operand in zip(receivers, user.operands, strict=True) if operand is value]
-            elif isinstance(user, memory.Load) and not user.volatile:
+            elif (isinstance(user, memory.Load) and not user.volatile) or _only_compares(user):
                 continue
             else:
                 return False
             derived += [each for each in reached if each not in seen]
             seen.update(reached)
     return True
+
+
+def _only_compares(op: Operation) -> bool:
+    users = op.result.users if isinstance(op, arith.Bitcast) else [op]
+    return all(isinstance(user, arith.ICompare) for user in users)

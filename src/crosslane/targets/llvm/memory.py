@@ -45,8 +45,8 @@ def _access(out: FunctionText, op: memory.Access) -> str | None:
     return None
 
 
-def _atomic(out: FunctionText, op: memory.Atomic) -> str:
-    operands = ", ".join(map(out.typed, op.operands))
+def atomic(out: FunctionText, op: memory.Atomic, typed_operand: str = "") -> str:
+    operands = f"{out.typed(op.address)}, {typed_operand or out.typed(op.operands[1])}"
     return out.add(f"atomicrmw {_ATOMIC_NAMES.get(op.kind, op.kind)} {operands} {_ordering(out, op)}")
 
 
@@ -70,7 +70,7 @@ HANDLERS: dict[type[Operation], Callable[[Any, Any], str | None]] = {
     memory.Offset: _offset,
     memory.Cast: lambda out, op: out.names[op.operands[0]],
     **dict.fromkeys((memory.Load, memory.Store, memory.AtomicLoad, memory.AtomicStore), _access),
-    memory.Atomic: _atomic,
+    memory.Atomic: atomic,
     memory.CompareExchange: _compare_exchange,
     memory.Fence: _fence,
     memory.Prefetch: _prefetch,

@@ -14,6 +14,7 @@ from crosslane.core.passes import internal_error
 from crosslane.targets import gpu
 from crosslane.targets.ptx import instruction_set
 from crosslane.targets.ptx.atomics import has_atomic
+from crosslane.targets.ptx.builtins import builtins_for
 from crosslane.targets.ptx.emitter import PtxEmitter
 from crosslane.targets.ptx.functions import use_function_unit
 from crosslane.targets.ptx.machines import Machine, machine_named
@@ -48,6 +49,7 @@ def _vendor(machine: Machine, shape: LaunchShape | None, standalone: bool) -> gp
         PtxEmitter.accepts,
         machine.limits,
         has_instruction=partial(instruction_set.is_in, machine.capability),
+        builtins=builtins_for(machine.capability),
         before_services=gpu_warps.before_services(shape),
         services=[gpu_services.lower_grid_barriers] if standalone else gpu_services.LOWER_SERVICES,
         instructions=[partial(use_function_unit, version=machine.newest_version), use_rounding_modes],

@@ -10,13 +10,14 @@ from crosslane.abi.executable import LaunchShape
 from crosslane.abi.interface import Signature
 from crosslane.abi.nvidia import ARCHITECTURES
 from crosslane.core.ir import Module, Operation
-from crosslane.core.types import F32, Space, space_of
+from crosslane.core.types import F32, I32, Space, Type, space_of
 from crosslane.dialects import arith, flow, gpu, memory, ptx
 from crosslane.errors import CompileError
 from crosslane.targets.gpu import GpuEmitter
 from crosslane.targets.gpu.limits import parameter_bytes
 from crosslane.targets.llvm import emits
 from crosslane.targets.ptx import assembly, atomics, lanes, numbers, system_calls, variables
+from crosslane.targets.ptx.builtins import WordInstruction
 from crosslane.targets.ptx.functions import TANH_VERSION, Instruction
 from crosslane.targets.ptx.machines import LARGE_PARAMETERS_VERSION, SMALL_PARAMETER_BYTES, Machine
 from crosslane.targets.ptx.moves import opaque_copy, opaque_value
@@ -127,11 +128,10 @@ class PtxEmitter(NullEmitter):
     def give_way(self, op: Operation) -> None:
         self.call("void", "llvm.nvvm.nanosleep", "i32 32")
 
-    @emits(memory.Atomic)
-    def atomic(self, op: memory.Atomic) -> str | None:
-        if atomics.is_default(op):
-            return GpuEmitter.handlers[memory.Atomic](self, op)
-        return atomics.qualified_atomic(self, op)
+    def atomic(self, op: memory.Atomic, type: Type, operand: str) -> str:
+        if atomics.suits_llvm(op, type, self.machine.capability):
+            return super().atomic(op, type, operand)
+        return atomics.spelt_out(self, op, type, operand)
 
     @emits(ptx.Assembly)
     def inline_assembly(self, op: ptx.Assembly) -> None:
@@ -160,6 +160,13 @@ class PtxEmitter(NullEmitter):
     @emits(Rounded)
     def rounded(self, op: Rounded) -> str:
         return numbers.rounded(self, op)
+
+    @emits(WordInstruction)
+    def word_instruction(self, op: WordInstruction) -> str:
+        type, count = op.result.type, 1 + len(op.operands)
+        text = f"{op.function} {', '.join(f'${number}' for number in range(count))};"
+        constraints = ",".join("r" * count if type is I32 else "h" * count)
+        return self.add(f'call {type} asm "{text}", "={constraints}"({", ".join(map(self.typed, op.operands))}) {PURE}')
 
     @emits(Instruction)
     def instruction(self, op: Instruction) -> str:

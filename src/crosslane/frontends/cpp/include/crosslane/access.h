@@ -3,7 +3,11 @@
 
 template <class T> struct __xl_same { typedef T __type; };
 
-template <class T> __XL_DEVICE T __ldg(const T *from) { return *from; }
+extern "C" __XL_DEVICE const void *__XL_BUILTIN(read_only)(const void *from) { return from; }
+
+template <class T> __XL_DEVICE T __ldg(const T *from) {
+    return *(const T *)__XL_BUILTIN(read_only)((const void *)from);
+}
 template <class T> __XL_DEVICE T __ldca(const T *from) { return *from; }
 template <class T> __XL_DEVICE T __ldcs(const T *from) { return *from; }
 template <class T> __XL_DEVICE T __ldlu(const T *from) { return *from; }

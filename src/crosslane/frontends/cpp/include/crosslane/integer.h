@@ -3,6 +3,12 @@
 
 #define __XL_INTRINSIC __XL_REPLACEABLE __XL_DEVICE
 
+// Starts the definition of an intrinsic of three words, through a builtin.
+#define __XL_TERNARY(R, name, builtin, T, a, b, c)                                                                     \
+    extern "C" __XL_DEVICE R __XL_BUILTIN(builtin)(T, T, R);                                                           \
+    __XL_INTRINSIC R name(T a, T b, R c) { return __XL_BUILTIN(builtin)(a, b, c); }                                    \
+    extern "C" __XL_DEVICE R __XL_BUILTIN(builtin)(T a, T b, R c)
+
 __XL_REPLACEABLE __device__ int __popc(unsigned) __XL_IS("arith.popcount::32");
 __XL_REPLACEABLE __device__ int __clz(int) __XL_IS("arith.clz::32");
 __XL_REPLACEABLE __device__ unsigned __brev(unsigned) __XL_IS("arith.bitreverse::32");
@@ -31,16 +37,16 @@ __XL_INLINE_REPLACEABLE unsigned long long __nv_bswap64(unsigned long long a) { 
 
 __XL_DEVICE unsigned long long __xl_join(unsigned low, unsigned high) { return (unsigned long long)high << 32 | low; }
 
-__XL_INTRINSIC unsigned __byte_perm(unsigned x, unsigned y, unsigned selector) {
+__XL_TERNARY(unsigned, __byte_perm, byte_perm, unsigned, x, y, selector) {
     unsigned long long bytes = __xl_join(x, y);
     return (bytes >> (selector << 3 & 56) & 255) | (bytes >> (selector >> 1 & 56) & 255) << 8 |
            (bytes >> (selector >> 5 & 56) & 255) << 16 | (bytes >> (selector >> 9 & 56) & 255) << 24;
 }
 
-__XL_INTRINSIC unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
+__XL_TERNARY(unsigned, __funnelshift_l, shf_l_wrap_b32, unsigned, low, high, shift) {
     return high << (shift & 31) | low >> 1 >> (~shift & 31);
 }
-__XL_INTRINSIC unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
+__XL_TERNARY(unsigned, __funnelshift_r, shf_r_wrap_b32, unsigned, low, high, shift) {
     return low >> (shift & 31) | high << 1 << (~shift & 31);
 }
 __XL_INTRINSIC unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned shift) {
@@ -56,8 +62,8 @@ __XL_INTRINSIC int __rhadd(int a, int b) { return (a | b) - ((a ^ b) >> 1); }
 __XL_INTRINSIC unsigned __uhadd(unsigned a, unsigned b) { return (a & b) + ((a ^ b) >> 1); }
 __XL_INTRINSIC unsigned __urhadd(unsigned a, unsigned b) { return (a | b) - ((a ^ b) >> 1); }
 
-__XL_INTRINSIC unsigned __sad(int a, int b, unsigned sum) { return unsigned(max(a, b)) - min(a, b) + sum; }
-__XL_INTRINSIC unsigned __usad(unsigned a, unsigned b, unsigned sum) { return max(a, b) - min(a, b) + sum; }
+__XL_TERNARY(unsigned, __sad, sad_s32, int, a, b, sum) { return unsigned(max(a, b)) - min(a, b) + sum; }
+__XL_TERNARY(unsigned, __usad, sad_u32, unsigned, a, b, sum) { return max(a, b) - min(a, b) + sum; }
 
 __XL_INTRINSIC int __mul24(int a, int b) { return unsigned(a << 8 >> 8) * unsigned(b << 8 >> 8); }
 __XL_INTRINSIC unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }

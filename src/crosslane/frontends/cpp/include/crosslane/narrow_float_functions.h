@@ -93,22 +93,38 @@ __XL_ANYWHERE bool __hisnan(__XL_H __a) { return __a.__x != __a.__x; }
 __XL_ANYWHERE int __hisinf(__XL_H __a) { return (__a.__x == __builtin_inff()) - (__a.__x == -__builtin_inff()); }
 __XL_ANYWHERE __XL_H2 __hisnan2(__XL_H2 __a) { return {__XL_WRAP(__hisnan(__a.x)), __XL_WRAP(__hisnan(__a.y))}; }
 
-// Equal numbers differ at most in the sign of zero, and +0 counts as the greater.
-#define __XL_EXTREME(name, choose, combine)                                                                            \
-    __XL_ANYWHERE __XL_H name(__XL_H __a, __XL_H __b) {                                                                \
-        short __either = __builtin_bit_cast(short, __a) combine __builtin_bit_cast(short, __b);                        \
-        __XL_NATIVE __chosen = __XL_NATIVE(choose(float(__a.__x), float(__b.__x)));                                    \
-        if (__chosen != __chosen) return __XL_CANONICAL_NAN;                                                           \
-        return __XL_WRAP(__a.__x == __b.__x ? __builtin_bit_cast(__XL_NATIVE, __either) : __chosen);                   \
-    }                                                                                                                  \
-    __XL_ANYWHERE __XL_H name##_nan(__XL_H __a, __XL_H __b) {                                                          \
-        return __hisnan(__a) | __hisnan(__b) ? __XL_CANONICAL_NAN : name(__a, __b);                                    \
-    }                                                                                                                  \
-    __XL_EACH_2(name##2, name)                                                                                         \
-    __XL_EACH_2(name##2_nan, name##_nan)
+#define __XL_PAIR __XL_NAMED(__xl_, _pair)
 
-__XL_EXTREME(__hmin, __builtin_fminf, |)
-__XL_EXTREME(__hmax, __builtin_fmaxf, &)
+// A function of two numbers and its form for pairs, through builtins. `result` is an expression of `__a` and `__b`.
+#define __XL_BINARY(name, name2, builtin, builtin2, result)                                                            \
+    extern "C" __XL_ANYWHERE __XL_NATIVE builtin(__XL_NATIVE __a, __XL_NATIVE __b) { return result; }                  \
+    extern "C" __XL_ANYWHERE __XL_PAIR builtin2(__XL_NATIVE __a, __XL_NATIVE __b, __XL_NATIVE __c, __XL_NATIVE __d) {  \
+        return {builtin(__a, __c), builtin(__b, __d)};                                                                 \
+    }                                                                                                                  \
+    __XL_ANYWHERE __XL_H name(__XL_H __a, __XL_H __b) { return __XL_WRAP(builtin(__a.__x, __b.__x)); }                 \
+    __XL_ANYWHERE __XL_H2 name2(__XL_H2 __a, __XL_H2 __b) {                                                            \
+        __XL_PAIR __pair = builtin2(__a.x.__x, __a.y.__x, __b.x.__x, __b.y.__x);                                       \
+        return {__XL_WRAP(__pair.__x), __XL_WRAP(__pair.__y)};                                                         \
+    }
+
+struct __XL_PAIR { __XL_NATIVE __x, __y; };
+
+// Equal numbers differ at most in the sign of zero, and +0 counts as the greater.
+#define __XL_EXTREME(name, combine)                                                                                    \
+    __XL_ANYWHERE __XL_NATIVE __xl_##name(__XL_NATIVE __a, __XL_NATIVE __b) {                                          \
+        short __either = __builtin_bit_cast(short, __a) combine __builtin_bit_cast(short, __b);                        \
+        __XL_NATIVE __chosen = __XL_NATIVE(__builtin_f##name##f(float(__a), float(__b)));                              \
+        if (__chosen != __chosen) return __XL_CANONICAL_NAN.__x;                                                       \
+        return __a == __b ? __builtin_bit_cast(__XL_NATIVE, __either) : __chosen;                                      \
+    }                                                                                                                  \
+    __XL_BINARY(__h##name, __h##name##2, __XL_NAMED(__xl_builtin_##name##_, ), __XL_NAMED(__xl_builtin_##name##_, 2),  \
+                __xl_##name(__a, __b))                                                                                 \
+    __XL_BINARY(__h##name##_nan, __h##name##2_nan, __XL_NAMED(__xl_builtin_##name##_nan_, ),                           \
+                __XL_NAMED(__xl_builtin_##name##_nan_, 2),                                                             \
+                (__a != __a) | (__b != __b) ? __XL_CANONICAL_NAN.__x : __xl_##name(__a, __b))
+
+__XL_EXTREME(min, |)
+__XL_EXTREME(max, &)
 
 // For one number; for both of a pair (`b`); for each as 1.0 or 0.0; and for each as 16 bits of a mask.
 #define __XL_TEST(single, both, test)                                                                                  \
@@ -181,15 +197,17 @@ __XL_SHUFFLES(__shfl_down, unsigned)
 __XL_SHUFFLES(__shfl_xor, int)
 
 __XL_SCOPED_ATOMIC(__xl_atomic_add, __XL_NATIVE, 2, "fadd", "device")
+__XL_SCOPED_ATOMIC(__xl_atomic_add_first, __XL_NATIVE, 4, "fadd", "device")
 
-// Only each element of a pair is atomic.
+// Only each element of a pair is atomic. A GPU joins the two, because they are adjacent and the first is aligned.
 #define __XL_ATOMIC_ADD(name)                                                                                          \
     __XL_REPLACEABLE __XL_DEVICE __XL_H name(__XL_H *__to, __XL_H __a) {                                               \
         return __XL_WRAP(__xl_atomic_add(&__to->__x, __a.__x));                                                        \
     }                                                                                                                  \
     __XL_REPLACEABLE __XL_DEVICE __XL_H2 name(__XL_H2 *__to, __XL_H2 __a) {                                            \
-        return {__XL_WRAP(__xl_atomic_add(&__to->x.__x, __a.x.__x)),                                                   \
-                __XL_WRAP(__xl_atomic_add(&__to->y.__x, __a.y.__x))};                                                  \
+        __XL_NATIVE __x = __a.x.__x, __y = __a.y.__x;                                                                  \
+        __x = __xl_atomic_add_first(&__to->x.__x, __x), __y = __xl_atomic_add(&__to->y.__x, __y);                      \
+        return {__XL_WRAP(__x), __XL_WRAP(__y)};                                                                       \
     }
 
 __XL_ATOMIC_ADD(atomicAdd)

@@ -54,21 +54,24 @@ __XL_DEVICE unsigned __xl_sum4(unsigned x) { return __xl_sum2((x & 0xff00ff) + (
 __XL_PACKED(2, int16_t, uint16_t, 32767)
 __XL_PACKED(4, int8_t, uint8_t, 127)
 
+__device__ bool __xl_has_ptx() __XL_IS("ptx.has_instructions");
+
 // The last addition is unsigned, because it may wrap.
-#define __XL_DOT_PRODUCTS(T, Half, Byte, Halves, Bytes)                                                                \
-    __XL_INTRINSIC T __dp4a(T a, T b, T sum) {                                                                         \
+#define __XL_DOT_PRODUCTS(T, types, Half, Byte, Halves, Bytes)                                                         \
+    __XL_TERNARY(T, __dp4a, dp4a_##types, T, a, b, sum) {                                                              \
         return Byte(a) * Byte(b) + Byte(a >> 8) * Byte(b >> 8) + Byte(a >> 16) * Byte(b >> 16) +                       \
                Byte(a >> 24) * Byte(b >> 24) + unsigned(sum);                                                          \
     }                                                                                                                  \
-    __XL_INTRINSIC T __dp2a_lo(T a, T b, T sum) {                                                                      \
+    __XL_TERNARY(T, __dp2a_lo, dp2a_lo_##types, T, a, b, sum) {                                                        \
         return Half(a) * Byte(b) + Half(a >> 16) * Byte(b >> 8) + unsigned(sum);                                       \
     }                                                                                                                  \
-    __XL_INTRINSIC T __dp2a_hi(T a, T b, T sum) { return __dp2a_lo<0>(a, b >> 16, sum); }                              \
+    __XL_TERNARY(T, __dp2a_hi, dp2a_hi_##types, T, a, b, sum) { return __dp2a_lo<0>(a, b >> 16, sum); }                \
     __XL_INTRINSIC T __dp4a(Bytes a, Bytes b, T sum) {                                                                 \
+        if (__xl_has_ptx()) return __dp4a<0>(__builtin_bit_cast(T, a), __builtin_bit_cast(T, b), sum);                 \
         return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w + unsigned(sum);                                          \
     }                                                                                                                  \
     __XL_INTRINSIC T __dp2a_lo(Halves a, Bytes b, T sum) { return a.x * b.x + a.y * b.y + unsigned(sum); }             \
     __XL_INTRINSIC T __dp2a_hi(Halves a, Bytes b, T sum) { return a.x * b.z + a.y * b.w + unsigned(sum); }
 
-__XL_DOT_PRODUCTS(int, int16_t, int8_t, short2, char4)
-__XL_DOT_PRODUCTS(unsigned, uint16_t, uint8_t, ushort2, uchar4)
+__XL_DOT_PRODUCTS(int, s32_s32, int16_t, int8_t, short2, char4)
+__XL_DOT_PRODUCTS(unsigned, u32_u32, uint16_t, uint8_t, ushort2, uchar4)

@@ -43,6 +43,9 @@
 #define __XL_DEVICE __device__ __inline__
 #define __XL_ANYWHERE __host__ __device__ __inline__
 
+// Names a function whose calls a target may replace by an instruction. The body is its meaning.
+#define __XL_BUILTIN(name) __xl_builtin_##name
+
 // Ends a declaration: a call to the function is that IR operation.
 #define __XL_IS(operation) __asm__("xl:" operation)
 #ifdef __clang__
