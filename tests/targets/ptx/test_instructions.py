@@ -130,13 +130,13 @@ def test_the_machine_suits_both_card_and_driver(capability, driver, machine):
 def test_intrinsics_are_one_instruction(ptx_of):
     source = """
     #include <cuda_fp16.h>
-    __global__ void k(int* p, __half2* h, const float4* in, float4* out) {
+    __global__ void k(unsigned* p, __half2* h, const float4* in, float4* out) {
         p[0] = __dp4a(__byte_perm(p[1], p[2], p[3]), __funnelshift_l(p[4], p[5], p[6]), __ldg(p + 7));
         atomicAdd(h, __hmax2(h[1], h[2]));
         if (in) *out = __ldg(in);
     }"""
     found = re.findall(r"\b(?:dp4a|prmt|shf|max|atom|ld\.global\.nc)\.[\w.]+", ptx_of(source, "sm_80"))
-    assert [name[:15] if ".nc." in name else name for name in found] == [
+    assert found == [
         *("prmt.b32", "shf.l.wrap.b32", "dp4a.u32.u32", "max.f16x2", "atom.relaxed.gpu.global.add.noftz.f16x2"),
-        "ld.global.nc.v2",  # and not for `p`, which is written
+        "ld.global.nc.v4.b32",  # and not for `p`, which is written
     ]

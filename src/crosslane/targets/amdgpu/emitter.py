@@ -14,6 +14,7 @@ from crosslane.targets.amdgpu.instructions import INTRINSICS, MathInstruction
 from crosslane.targets.amdgpu.machines import Machine
 from crosslane.targets.amdgpu.standalone import PrintBuffer
 from crosslane.targets.gpu import GpuEmitter
+from crosslane.targets.gpu.estimates import ReciprocalEstimate
 from crosslane.targets.llvm import Emitter, emits
 
 _CODE_OBJECT_VERSION = 500
@@ -172,6 +173,10 @@ class AmdEmitter(GpuEmitter):
         _, arguments = builtins.INTRINSICS[op.function]
         operands = [self.typed(operand) for operand in op.operands]
         return self.call("i32", f"llvm.{op.function}", *(argument.format(*operands) for argument in arguments))
+
+    @emits(ReciprocalEstimate)
+    def reciprocal_estimate(self, op: Operation) -> str:
+        return self.call("float", "llvm.amdgcn.rcp.f32", self.typed(op.operands[0]))
 
     @emits(MathInstruction)
     def math(self, op: MathInstruction) -> str:

@@ -15,6 +15,7 @@ from crosslane.core.verifier import InvalidIR, verify_bottom
 from crosslane.dialects import memory
 from crosslane.targets.gpu.atomics import legalise_atomics
 from crosslane.targets.gpu.builtins import Builtin, replace_builtins
+from crosslane.targets.gpu.estimates import ReciprocalEstimate
 from crosslane.targets.gpu.limits import Limits, check_limits
 from crosslane.targets.gpu.pairs import pair_halves
 from crosslane.transforms.choose_assembly import choose_assembly
@@ -68,7 +69,7 @@ def passes_for(shape: LaunchShape | None, vendor: Vendor) -> list[Pass]:
         *vendor.services,
         expand_copies,
         *vendor.instructions,
-        expand_math,
+        partial(expand_math, estimate=ReciprocalEstimate),
         expand_wide_integers,
         partial(legalise_atomics, has_atomic=vendor.has_atomic),
         partial(expand_narrow_floats, is_native=vendor.is_native),

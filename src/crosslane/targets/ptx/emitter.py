@@ -14,15 +14,16 @@ from crosslane.core.types import F32, I32, Space, Type, space_of
 from crosslane.dialects import arith, flow, gpu, memory, ptx
 from crosslane.errors import CompileError
 from crosslane.targets.gpu import GpuEmitter
+from crosslane.targets.gpu.estimates import ReciprocalEstimate
 from crosslane.targets.gpu.limits import parameter_bytes
 from crosslane.targets.llvm import emits
 from crosslane.targets.ptx import assembly, atomics, lanes, numbers, system_calls, variables
 from crosslane.targets.ptx.builtins import WordInstruction
 from crosslane.targets.ptx.functions import TANH_VERSION, Instruction
 from crosslane.targets.ptx.machines import LARGE_PARAMETERS_VERSION, SMALL_PARAMETER_BYTES, Machine
-from crosslane.targets.ptx.moves import opaque_copy, opaque_value
+from crosslane.targets.ptx.moves import PURE, opaque_copy, opaque_value
 from crosslane.targets.ptx.nulls import NullEmitter
-from crosslane.targets.ptx.rounding import Rounded
+from crosslane.targets.ptx.rounding import Rounded, RoundedConversion
 
 _REGISTERS = {gpu.ThreadId: "tid", gpu.BlockId: "ctaid", gpu.BlockSize: "ntid", gpu.GridSize: "nctaid"}
 _GLOBAL, _CONSTANT_BANK = 1, 4
@@ -157,9 +158,17 @@ class PtxEmitter(NullEmitter):
             return self.call("float", "llvm.nvvm.div.full", *map(self.typed, op.operands))
         return GpuEmitter.handlers[arith.FDiv](self, op)
 
+    @emits(ReciprocalEstimate)
+    def reciprocal_estimate(self, op: Operation) -> str:
+        return self.call("float", "llvm.nvvm.rcp.approx.ftz.f", self.typed(op.operands[0]))
+
     @emits(Rounded)
     def rounded(self, op: Rounded) -> str:
         return numbers.rounded(self, op)
+
+    @emits(RoundedConversion)
+    def rounded_conversion(self, op: RoundedConversion) -> str:
+        return numbers.rounded_conversion(self, op)
 
     @emits(WordInstruction)
     def word_instruction(self, op: WordInstruction) -> str:

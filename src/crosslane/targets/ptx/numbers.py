@@ -6,7 +6,7 @@ from crosslane.core.ir import Operation
 from crosslane.core.types import BF16, F16, F32, F64, I16, I32, I64, FloatType
 from crosslane.dialects import arith, memory
 from crosslane.targets.gpu import GpuEmitter
-from crosslane.targets.ptx.rounding import Rounded
+from crosslane.targets.ptx.rounding import Rounded, RoundedConversion
 
 _ROUNDINGS = {"even": "rn", "down": "rm", "up": "rp", "zero": "rz"}
 _HALF_ARITHMETIC = arith.Contractable | arith.Fma | arith.FMin | arith.FMax | arith.FNeg | arith.FAbs | arith.FCompare
@@ -52,6 +52,13 @@ def exposes_sign(op: arith.Bitcast) -> bool:
 def rounded(out: GpuEmitter, op: Rounded) -> str:
     name = f"llvm.nvvm.{op.kind}.{_ROUNDINGS[op.toward]}.{'f' if op.result.type is F32 else 'd'}"
     return out.call(out.type(op.result.type), name, *map(out.typed, op.operands))
+
+
+def rounded_conversion(out: GpuEmitter, op: RoundedConversion) -> str:
+    value, type = op.operands[0], op.result.type
+    source = "d" if value.type is F64 else "u" * (not op.signed) + ("i" if value.type is I32 else "ll")
+    name = f"llvm.nvvm.{source}2{'f' if type is F32 else 'd'}.{_ROUNDINGS[op.toward]}"
+    return out.call(out.type(type), name, out.typed(value))
 
 
 def function(out: GpuEmitter, op: Operation) -> str:

@@ -9,7 +9,7 @@ from math import isfinite
 
 from crosslane.core.ir import Attribute
 from crosslane.core.passes import function_pass
-from crosslane.core.types import F32, F64
+from crosslane.core.types import F32, F64, I32, I64, FloatType
 from crosslane.dialects import arith, flow, math
 from crosslane.dialects.builder import Builder
 
@@ -20,6 +20,7 @@ _KINDS: dict[str, tuple[type[arith.FloatComputation], Callable[..., Fraction]]] 
     "fma": (arith.Fma, lambda a, b, c: a * b + c),
     "sqrt": (arith.Sqrt, operator.pos),  # the square of the result
 }
+_CONVERSIONS = ((I32, F32), (I64, F32), (I64, F64), (F64, F32))
 
 
 class Rounded(arith.Computation, name="ptx.rounded", typing="float:T, T... -> T"):
@@ -43,6 +44,22 @@ class Rounded(arith.Computation, name="ptx.rounded", typing="float:T, T... -> T"
         return nearest + (found < exact) if outward else nearest - (found > exact)
 
 
+class RoundedConversion(arith.Computation, name="ptx.rounded_conversion", typing="any -> float"):
+    """An integer or a wider float, rounded once `toward` that direction."""
+
+    toward = Attribute(str, choices=("down", "up", "zero"))
+    signed = Attribute(bool, False)
+
+    def evaluate(self, *bits: int) -> int:
+        source, type = self.operands[0].type, arith.float_type(self.result.type)
+        exact: float = source.signed(bits[0]) if self.signed else bits[0]
+        if isinstance(source, FloatType):
+            exact = source.decode(bits[0])
+        nearest = type.encode(exact if isinstance(exact, float) else Fraction(exact))
+        found, outward = abs(type.decode(nearest)), self.toward == ("down" if exact < 0 else "up")
+        return nearest + (found < abs(exact)) if outward else nearest - (found > abs(exact))
+
+
 @function_pass
 def use_rounding_modes(function: flow.Function) -> None:
     for op in function.walk(math.Directed):
@@ -51,3 +68,6 @@ def use_rounding_modes(function: flow.Function) -> None:
             if kind == "sub":
                 kind, operands = "add", [operands[0], b(arith.FNeg, operands[1])]
             op.replace_with(b(Rounded, *operands, kind=kind, toward=op.toward))
+        elif isinstance(op, math.Narrow | math.FromInt) and (operands[0].type, op.result.type) in _CONVERSIONS:
+            signed = isinstance(op, math.FromInt) and op.signed
+            op.replace_with(b(RoundedConversion, *operands, type=op.result.type, toward=op.toward, signed=signed))

@@ -9,18 +9,19 @@ Invariants
 
 from __future__ import annotations
 
-from crosslane.core.ir import Module
+from crosslane.core.ir import Module, Operation
 from crosslane.dialects.math import MathFunction
 
 __all__ = ["expand_math"]
 
 
-def expand_math(module: Module) -> None:
+def expand_math(module: Module, estimate: type[Operation] | None = None) -> None:
+    """`estimate` is the machine's operation for the reciprocal of a float within 1 ulp, which spares divisions."""
     for function in module.body:
         if ops := function.walk(MathFunction):
             # Most kernels have no math, and need not wait for the formulas to load.
             from crosslane.transforms.expand_math.expander import Expander
 
-            expander = Expander(module, function)
+            expander = Expander(module, function, estimate)
             for op in ops:
                 expander.replace(op)

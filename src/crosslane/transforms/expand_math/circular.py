@@ -37,7 +37,7 @@ def tan(x: Float) -> Float:
     is_odd, square = _as_sign(quarters, 0) < 0, r * r
     if x.is_single:
         tangent = odd_series(r, square, tables.TAN)
-        return tangent.where(is_odd, -1 / tangent)
+        return tangent.where(is_odd, x.like(-1).over(tangent))
     sine = ordered_sum(r, r * square * tables.SIN(square))
     half_square = exact_product(r, -0.5 * r)
     cosine = ordered_sum(r.like(1), half_square.high)
@@ -95,7 +95,7 @@ def acos(x: Float) -> Float:
 def atan(x: Float) -> Float:
     size = abs(x)
     is_steep = size > 1
-    slope = size.where(is_steep, 1 / size)
+    slope = size.where(is_steep, size.inverse(rough=True))
     square = slope * slope
     angle = fma(slope, square * tables.ATAN(square), slope)
     high, low = split(PI / 2, x.type)

@@ -21,11 +21,11 @@ def erf(x: Float) -> Float:
     return fma(-fourth, fourth, 1).where(size < 1, near).with_sign_of(x)
 
 
-def _scaled_tail(size: Float) -> Float:
+def _scaled_tail(size: Float, is_moderate: bool = True) -> Float:
     """`erfcx` from 0 up, where `(x + 1/2) erfcx(x)` is nearly constant, and smooth in `(x - 3) / (x + 3)`."""
     bounded = size.at_most(2.0**60)
-    mapped = (exact_sum(bounded, -3) / exact_sum(bounded, 3)).rounded()
-    return (ordered_sum(size.like(0.5), tables.ERFCX(mapped)) / exact_sum(size, 0.5)).rounded()
+    mapped = exact_sum(bounded, -3).over(exact_sum(bounded, 3)).rounded()
+    return ordered_sum(size.like(0.5), tables.ERFCX(mapped)).over(exact_sum(size, 0.5), is_moderate).rounded()
 
 
 def erfc(x: Float) -> Float:
@@ -35,7 +35,7 @@ def erfc(x: Float) -> Float:
 
 
 def erfcx(x: Float) -> Float:
-    tail = _scaled_tail(abs(x)).where(x.is_infinite(), 0)
+    tail = _scaled_tail(abs(x), is_moderate=False).where(x.is_infinite(), 0)
     return rarely(x < 0, lambda: fma(exp_times(exact_product(x, x)), 2, -tail), tail)
 
 

@@ -100,8 +100,8 @@ _APPROXIMATIONS: Formulas = {
 class Expander:
     """Replaces the math operations of one function, which it must be given in text order."""
 
-    def __init__(self, module: Module, function: Operation) -> None:
-        self.emit = Emitter(module, function)
+    def __init__(self, module: Module, function: Operation, estimate: type[Operation] | None) -> None:
+        self.emit = Emitter(module, function, estimate)
         self.partners: dict[Operation, Float] = {}
 
     def replace(self, op: math.MathFunction) -> None:

@@ -99,4 +99,4 @@ def tanh(x: Float) -> Float:
     r = fma(steps.number, -LN2 / 2, x)
     rest, power = odd_series(r, r * r, tables.TANH), steps.as_exponent.reinterpret()
     below, above = -(1 - power), power + 1  # a negative zero below keeps the sign of a zero x
-    return fma(above, rest, below) / fma(below, rest, above)
+    return fma(above, rest, below).over(fma(below, rest, above))

@@ -46,13 +46,13 @@ def log10(x: Float) -> Float:
 
 def log1p(x: Float) -> Float:
     total = exact_sum(x, 1)
-    correction = total.low / total.high
+    correction = total.low.over(total.high)  # a huge divisor gives zero, which is near enough
     return log(total.high, correction.where(correction.is_nan(), 0)).with_sign_of(x)
 
 
 def log_ratio(m: Float) -> Pair:
     """`s = (m - 1) / (m + 1)`, in which `log(m)` is the fast series `2s + 2s^3/3 + ...`."""
-    f, reciprocal = m - 1, 1 / (m + 1)
+    f, reciprocal = m - 1, (m + 1).inverse()
     s = f * reciprocal
     return Pair(s, fma(-s, f, fma(s, -2, f)) * reciprocal)
 

@@ -62,8 +62,11 @@ class Pair:
         return Pair(product.high, fma(self.low, other, product.low))
 
     def __truediv__(self, other: Pair) -> Pair:
-        """The divisor must be normalised."""
-        reciprocal = 1 / other.high
+        return self.over(other, is_moderate=False)
+
+    def over(self, other: Pair, is_moderate: bool = True) -> Pair:
+        """The divisor must be normalised. It `is_moderate` if it is far from overflow and underflow."""
+        reciprocal = other.high.inverse() if is_moderate else 1 / other.high
         quotient = self.high * reciprocal
         rest = fma(-quotient, other.low, fma(-quotient, other.high, self.high) + self.low)
         return Pair(quotient, rest * reciprocal)

@@ -21,9 +21,13 @@ Terms = TypeVar("Terms", bound="Term | tuple[Term, ...]")
 
 
 class Emitter:
-    """Creates operations in one function, which holds each constant once, at its start."""
+    """Creates operations in one function, which holds each constant once, at its start.
 
-    def __init__(self, module: Module, function: Operation) -> None:
+    `estimate` is the machine's operation for the reciprocal of a float within 1 ulp, if it has one.
+    """
+
+    def __init__(self, module: Module, function: Operation, estimate: type[Operation] | None = None) -> None:
+        self.estimate = estimate
         self.module = module
         self.function = function
         self.builder = Builder.at_start(function.body)
@@ -211,6 +215,20 @@ class Float(Term):
 
     def has_sign(self) -> Condition:
         return self.bits < 0
+
+    def over(self, divisor: Float, rough: bool = False) -> Float:
+        """The quotient, where it and the divisor are finite and far from overflow, and the divisor from underflow.
+
+        It may then err by a trifle more than half an ulp. A `rough` reciprocal may err by 1, and takes any divisor.
+        """
+        if not (self.is_single and self.emit.estimate):
+            return self / divisor
+        reciprocal = divisor.apply(self.emit.estimate)
+        quotient = reciprocal if self.constant == 1 else self * reciprocal
+        return quotient if rough else fma(-fma(divisor, quotient, -self), reciprocal, quotient)
+
+    def inverse(self, rough: bool = False) -> Float:
+        return self.like(1).over(self, rough)
 
     def sqrt(self) -> Float:
         return self.apply(arith.Sqrt)
