@@ -18,7 +18,7 @@ from crosslane.abi.layout import Pointer
 from crosslane.core.ir import Module
 from crosslane.core.types import BOOL, F32, F64, I8, I16, I32, I64, PTR, Space, pointer
 from crosslane.dialects import arith, flow, gpu, memory
-from crosslane.interpreter import control, launch, launcher
+from crosslane.interpreter import Interpreter, control, launch
 
 THREADS = 4
 BUFFER = 32  # the bytes that a thread has behind each pointer
@@ -92,7 +92,7 @@ def traced(module):
             super().__init__(*arguments)
             self.values = trace
 
-    with mock.patch.object(launcher, "Frame", TracingFrame), mock.patch.object(control, "Frame", TracingFrame):
+    with mock.patch.object(Interpreter, "frame_type", TracingFrame), mock.patch.object(control, "Frame", TracingFrame):
         results_of(module)
     return trace
 

@@ -22,7 +22,7 @@ from crosslane.targets.ptx.builtins import WordInstruction
 from crosslane.targets.ptx.functions import TANH_VERSION, Instruction
 from crosslane.targets.ptx.machines import LARGE_PARAMETERS_VERSION, SMALL_PARAMETER_BYTES, Machine
 from crosslane.targets.ptx.moves import PURE, opaque_copy, opaque_value
-from crosslane.targets.ptx.nulls import NullEmitter
+from crosslane.targets.ptx.nulls import NullKeepingEmitter
 from crosslane.targets.ptx.rounding import Rounded, RoundedConversion
 
 _REGISTERS = {gpu.ThreadId: "tid", gpu.BlockId: "ctaid", gpu.BlockSize: "ntid", gpu.GridSize: "nctaid"}
@@ -32,7 +32,7 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*|_[A-Za-z0-9_]+")
 _RESERVED = ("WARP_SZ", "function_name", "inlined_at", "vprintf", "malloc", "free", "__assertfail")
 
 
-class PtxEmitter(NullEmitter):
+class PtxEmitter(NullKeepingEmitter):
     CALLING_CONVENTION = "ptx_kernel"
     # Constant memory is a parameter, the constant bank or global memory. LLVM works out which, as it does for locals.
     ADDRESS_SPACES: ClassVar = dict.fromkeys(Space, 0) | {Space.GLOBAL: _GLOBAL, Space.SHARED: 3}

@@ -16,7 +16,7 @@ from crosslane.targets.ptx.moves import opaque_copy, opaque_value
 _SHARED_NULL = "inttoptr (i32 -1 to ptr addrspace(3))"
 
 
-class NullEmitter(GpuEmitter):
+class NullKeepingEmitter(GpuEmitter):
     def constant(self, type: Type, bits: int) -> str:
         if bits or not isinstance(type, PointerType) or type.space is Space.GLOBAL:
             return super().constant(type, bits)
