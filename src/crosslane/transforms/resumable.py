@@ -2,7 +2,10 @@
 
 A region with such a loop is run again and again until all its threads have finished. After each turn of the loop, a
 thread saves its place and leaves. When it comes back it skips what it has done, with the saved values standing in, and
-so takes the same way in to the loop. Lanes that get ahead wait for those that spin before any warp operation.
+so takes the same way in to the loop.
+
+Before a warp operation, lanes wait for those that spin, and for those that have stopped to wait earlier in this round.
+They also wait before the next turn of a loop in which the whole warp meets, so that none gets a turn ahead.
 """
 
 from __future__ import annotations
@@ -19,7 +22,7 @@ from crosslane.dialects.builder import Builder
 from crosslane.transforms.block_memory import word_of_warp
 
 _RUNNING, _FINISHED = 0, -1  # any other place is the number of a loop
-_SPINNING = "spinning.lanes"
+_SPINNING, _WAITING = "spinning.lanes", "waiting.lanes"
 
 
 class Resumable:
@@ -32,7 +35,9 @@ class Resumable:
         self.place = slot(I32)
         self.meets = bool(each.walk(gpu.WarpOperation))
         self.spinning = set(loops)
-        stops = self.spinning | {self.wait_for_warp(op) for op in each.walk(gpu.WarpOperation)}
+        in_step = containing(filter(_meets_whole_warp, each.walk(gpu.WarpOperation))) - self.spinning
+        turns = [jump for loop in each.walk(flow.Loop) if loop in in_step for jump in loop.continues]
+        stops = self.spinning | {self.wait_before(op) for op in [*each.walk(gpu.WarpOperation), *turns]}
         self.numbers = {op: number for number, op in enumerate((op for op in each.walk() if op in stops), 1)}
         self.holders = containing(stops)
 
@@ -59,21 +64,28 @@ class Resumable:
             b.store(self.place, b.constant(I32, _FINISHED))
         self.make_skippable(each.body)
         b = Builder.at_start(each.body)
+        if self.meets:
+            nobody = b.constant(I32, 0)
+            b.op(memory.AtomicStore, word_of_warp(self.module, b, _WAITING), nobody, scope="warp", alignment=4)
         with b.when(b.compare("eq", b.load(self.place, I32), _FINISHED)):
             b.exit(each)
 
-    def mark(self, b: Builder, loop: Operation, is_spinning: bool) -> None:
-        if self.meets and loop in self.spinning:
+    def mark(self, b: Builder, loop: Operation, has_stopped: bool) -> None:
+        if self.meets and (has_stopped or loop in self.spinning):
+            word = word_of_warp(self.module, b, _SPINNING if loop in self.spinning else _WAITING)
             bit = b(arith.Shl, b.constant(I32, 1), b.binary(arith.And, b(gpu.ThreadIndex), WARP_SIZE - 1))
-            kind, operand = ("or", bit) if is_spinning else ("and", b.invert(bit))
-            b(memory.Atomic, word_of_warp(self.module, b, _SPINNING), operand, kind=kind, scope="warp", alignment=4)
+            kind, operand = ("or", bit) if has_stopped else ("and", b.invert(bit))
+            b(memory.Atomic, word, operand, kind=kind, scope="warp", alignment=4)
 
-    def wait_for_warp(self, op: gpu.WarpOperation) -> flow.Loop:
+    def wait_before(self, op: Operation) -> flow.Loop:
         b = Builder.before(op)
         loop = b.loop()
         with b.inside(loop.body):
-            missing = b(memory.AtomicLoad, word_of_warp(self.module, b, _SPINNING), type=I32, scope="warp", alignment=4)
-            with b.when(b.compare("eq", b(arith.And, missing, op.operands[0]) if op.operands else missing, 0)):
+            words = [word_of_warp(self.module, b, symbol) for symbol in (_SPINNING, _WAITING)]
+            missing = b(arith.Or, *(b(memory.AtomicLoad, word, type=I32, scope="warp", alignment=4) for word in words))
+            if isinstance(op, gpu.WarpMeeting):
+                missing = b(arith.And, missing, op.operands[0])
+            with b.when(b.compare("eq", missing, 0)):
                 b.exit(loop)
             b.continue_(loop)
         return loop
@@ -133,3 +145,7 @@ class Resumable:
         for slot, value in zip(slots, source.operands, strict=True):
             b.store(slot, value)
         source.set_operands(())
+
+
+def _meets_whole_warp(op: gpu.WarpOperation) -> bool:
+    return not isinstance(op, gpu.WarpMeeting) or op.operands[0].constant == I32.mask

@@ -49,6 +49,18 @@ KERNEL lock_each_tile(int* out) {
     __syncwarp(tile);
     if (threadIdx.x % 8 == 0) unlock(out + 96);
 }
+KERNEL lock_between_votes(int* out) {
+    for (int i = 0; i < out[127] + 3; i++) {
+        out[threadIdx.x] += 100 * __popc(__ballot_sync(~0u, 1));
+        if (threadIdx.x % 8) out[threadIdx.x] += __popc(__activemask());
+        else { lock(out + 96); unlock(out + 96); }
+    }
+}
+KERNEL lock_before_turns(int* out) {
+    if (threadIdx.x % 8 == 0) { lock(out + 96); unlock(out + 96); }
+    for (int i = 0; i < out[127] + 2; i++)
+        if (threadIdx.x % 2 == i) out[threadIdx.x] = __popc(__activemask());
+}
 KERNEL wait_for_later_lane(volatile int* out) {
     int t = threadIdx.x;
     if (t % 8 != 7) while (out[t + 1] == 0);
@@ -139,6 +151,8 @@ EXPECTED = {
     "lock_with_flag": [T.sum(), 0],
     "lock_each_warp": (T ^ 1).reshape(3, 32).sum(0),
     "lock_each_tile": (T ^ 1).reshape(12, 8).sum(0),
+    "lock_between_votes": 3 * (3200 + np.where(T % 8, 28, 0)),
+    "lock_before_turns": [16] * 96,
     "wait_for_later_lane": 8 - T % 8,
     **dict.fromkeys(["store_and_return", "store_then_return", "return_or_store"], np.where(T % 2, 0, T + 1)),
     "volatile_after_malloc": T ^ 1,
@@ -150,7 +164,7 @@ MACHINES = ["sm_75", "gfx90a", "gfx1100"]
 
 @functools.cache
 def module_for(machine):
-    return xl.compile(SOURCE, language="cuda", device=InterpretedDevice(machine))
+    return xl.compile(SOURCE, language="cuda", device=machine if machine == "cpu" else InterpretedDevice(machine))
 
 
 def run(machine, kernel):
@@ -173,6 +187,11 @@ def _translated():
 def test_threads_that_wait_for_each_other(machine, kernel):
     expected = EXPECTED[kernel]
     np.testing.assert_array_equal(run(machine, kernel)[: len(expected)], expected)
+
+
+@pytest.mark.parametrize("kernel", ["lock_between_votes", "lock_before_turns"])
+def test_the_cpu_keeps_a_warp_together_around_a_lock_too(kernel):
+    np.testing.assert_array_equal(run("cpu", kernel)[:96], EXPECTED[kernel])
 
 
 @pytest.mark.parametrize("kernel", ["queue_of_block", "queue_of_warp"])
