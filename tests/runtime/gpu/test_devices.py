@@ -103,6 +103,17 @@ os.wait()
     assert not [call for call in driver.calls() if call.get("result", 0) not in (0, 600)]
 
 
+def test_a_card_without_cooperative_launches_runs_a_grid_barrier_whose_blocks_all_fit(stand_in):
+    code = """
+MODULE["together"][3, 32]()
+DEVICE.synchronize()
+MODULE["together"][65, 32]
+"""
+    driver = stand_in("hip")
+    assert "at most 64 such blocks" in driver.python("-c", PRELUDE + code, hip_cards="gfx1201").stderr
+    assert [call["call"] for call in driver.calls() if "Launch" in call["call"]] == ["hipModuleLaunchKernel"]
+
+
 def test_ctrl_c_ends_a_wait(stand_in):
     code = """
 import signal

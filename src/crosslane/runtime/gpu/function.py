@@ -51,18 +51,19 @@ class GpuFunction(Function):
 
     def prepare(self, geometry: Geometry, stream: Stream | None) -> Callable[..., None]:
         queue = stream if isinstance(stream, GpuStream) else self.device.default_stream
-        is_cooperative = self.executable.cooperation == Cooperation.COOPERATIVE
+        waits_for_grid = self.executable.cooperation == Cooperation.COOPERATIVE
         limits = self.device.limits
         with self.device.context as card:
             self._check_threads(card, geometry)
             check_shared_memory(self.signature, limits, self._static_shared_bytes, geometry.shared_bytes)
             if geometry.shared_bytes:
                 card.allow_shared_bytes(self._handle, limits.shared_bytes - self._static_shared_bytes)
-            if is_cooperative:
+            if waits_for_grid:
                 self._check_residency(card, geometry)
             hidden = [self.device.service_address(Service(name), queue) for name in self.executable.services]
             hidden += [variable.address for variable in self._variables]
-            start = card.launcher(self._handle, geometry, queue.handle, is_cooperative)
+            # Without cooperative launches, blocks that all fit are all alive once the work before them has made room.
+            start = card.launcher(self._handle, geometry, queue.handle, waits_for_grid and card.facts.can_cooperate)
         return Launch(self, queue, start, hidden).launch
 
     def _check_threads(self, card: Card, geometry: Geometry) -> None:
@@ -75,8 +76,6 @@ class GpuFunction(Function):
 
     def _check_residency(self, card: Card, geometry: Geometry) -> None:
         reason = f"kernel '{self.signature.name}' waits for its grid"
-        if not card.facts.can_cooperate:
-            raise LaunchError(f"{reason}, and {self.device.name} has no cooperative launches")
         each = card.resident_blocks(self._handle, math.prod(geometry.block), geometry.shared_bytes)
         if math.prod(geometry.grid) > (most := each * card.facts.processors):
             raise LaunchError(f"{reason}, so it may have at most {most} such blocks on {self.device.name}")
