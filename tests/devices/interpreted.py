@@ -31,6 +31,7 @@ from crosslane.interpreter.storage import Fault, Storage
 from crosslane.runtime.arguments import Packer
 from crosslane.runtime.base import Device, Function
 from crosslane.runtime.cpu.device import CpuDevice
+from crosslane.targets.gpu.limits import moved_shared_bytes
 from crosslane.transforms.choose_assembly import choose_assembly
 from crosslane.transforms.specialise import extract_kernel, static_shared
 
@@ -107,8 +108,9 @@ class _InterpretedFunction(Function):
         bits = [self._bits(parameter, packed, storage) for parameter in self._signature.parameters]
         placed = {symbol: array.address for symbol, array in self._arrays.items()}
         interpreter = interpreter_for(self._module, self._device.kind, storage=storage, placed=placed)
+        shared_bytes = moved_shared_bytes(self._module) + geometry.shared_bytes
         try:
-            interpreter.launch_bits(self._kernel, geometry.grid, geometry.block, bits, geometry.shared_bytes)
+            interpreter.launch_bits(self._kernel, geometry.grid, geometry.block, bits, shared_bytes)
         finally:
             if Service.REPORT in self._arrays:
                 self._read(self._arrays[Service.REPORT].host)

@@ -151,3 +151,30 @@ def test_objects_of_version_1_run(project, stand_in):
     project.write({"new.cu": "__device__ int defined_later(int x) { return 7 * x; }"})
     project.cc("new.cu", "-rdc=true", *objects)
     assert run(stand_in("cuda"), "./a.out", moves_registered=1).stdout == "79 140 32 42"
+
+
+def test_static_shared_memory_may_be_as_large_as_on_amd(stand_in, tmp_path):
+    (tmp_path / "large.hip").write_text(r"""
+        #include <cstdio>
+        __global__ void k(double *out) {
+            __shared__ char letters[3];
+            __shared__ double table[8000];
+            extern __shared__ int extra[];
+            unsigned t = threadIdx.x, size;
+            asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(size));
+            letters[t] = 10 * t, table[t] = 100, table[7999 - t] = 0.5 * t, extra[t] = 1000 * t;
+            __syncthreads();
+            if (t == 0) *out = letters[2] + table[2] + table[7998] + extra[1] + size;
+        }
+        int main() {
+            double *out;
+            hipMallocManaged(&out, sizeof *out);
+            k<<<1, 3, 12>>>(out);
+            hipError_t error = hipDeviceSynchronize();
+            printf("%d %g", error, *out);
+        }""")
+    command = (sys.executable, "-m", "crosslane", "run", tmp_path / "large.hip")
+    assert run(stand_in("cuda"), *command, device="cuda").stdout == "0 1132.5"
+    launch = "import crosslane as xl, numpy as np, sys; out = np.zeros(1)"
+    launch += "; xl.load(sys.argv[1])['k'][1, 3, 12](out); print(*out)"
+    assert run(stand_in("cuda"), sys.executable, "-c", launch, command[-1], device="cuda").stdout == "1132.5\n"

@@ -42,6 +42,6 @@ class Executable:
     entry: str
     variables: tuple[str, ...]  # symbols of the module's variables, in the order of the table that the code reads
     static_shared_bytes: int  # what the source declared, for checking against the device's limit
-    scratch_bytes: int = 0  # on the CPU, per block; dynamic shared memory follows at this offset
+    scratch_bytes: int = 0  # per block; the source's dynamic shared memory follows at this offset
     cooperation: int = Cooperation.INDEPENDENT
     services: tuple[str, ...] = ()  # on a GPU, the `Service`s that it takes

@@ -2,7 +2,7 @@
 
 A kernel declares its signature's parameters one by one, each at its C size and alignment, so the packed arguments are
 also what the driver lays out. Hidden parameters follow, each a pointer: one for each of `Executable.services`, then one
-for each of `Executable.variables`.
+for each of `Executable.variables`. A launch adds `Executable.scratch_bytes` to its dynamic shared memory.
 
 Code that is compiled to stand alone has no hidden parameters. It defines its own variables, and any loader can run it.
 """

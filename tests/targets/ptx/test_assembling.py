@@ -133,7 +133,7 @@ def test_names_that_ptx_cannot_spell(ptx_of, assemble):
 @pytest.mark.parametrize(
     ("source", "machine", "line", "message"),
     [
-        ("__global__ void k(int* p) {\n__shared__ int s[12289]; s[*p] = 1; *p = s[9]; }", "sm_90", 2, "49,156 bytes"),
+        ("__global__ void k(int* p) {\n__shared__ int s[60000]; s[*p] = 1; *p = s[9]; }", "sm_90", 2, "240,000 bytes"),
         ("struct S { int a[8192]; };\n__global__ void k(S s) {}", "sm_90", 2, "limit of 32,764 on sm_90"),
         ("struct S { int a[1025]; };\n__global__ void k(S s) {}", "sm_90+ptx80", 2, "limit of 4,096"),
         ("\n__global__ void k(int* p) { int a[200000]; a[*p] = 1; *p = a[p[1]]; }", "sm_75", 2, "local memory"),

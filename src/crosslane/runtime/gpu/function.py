@@ -55,7 +55,9 @@ class GpuFunction(Function):
         limits = self.device.limits
         with self.device.context as card:
             self._check_threads(card, geometry)
-            check_shared_memory(self.signature, limits, self._static_shared_bytes, geometry.shared_bytes)
+            scratch = self.executable.scratch_bytes
+            check_shared_memory(self.signature, limits, self._static_shared_bytes + scratch, geometry.shared_bytes)
+            geometry = geometry._replace(shared_bytes=geometry.shared_bytes + scratch)
             if geometry.shared_bytes:
                 card.allow_shared_bytes(self._handle, limits.shared_bytes - self._static_shared_bytes)
             if waits_for_grid:

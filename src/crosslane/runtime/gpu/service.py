@@ -53,6 +53,7 @@ class _GpuService(Service):
         pointers = [at for one in signature.parameters for at in _pointer_offsets(one.layout, one.offset)]
         return [
             executable.static_shared_bytes,
+            executable.scratch_bytes,
             executable.cooperation == Cooperation.COOPERATIVE,
             bytes(_SERVICES.index(gpu.Service(service)) for service in executable.services),
             variables,

@@ -12,6 +12,8 @@ from crosslane.core.types import Space
 from crosslane.dialects import flow, memory
 from crosslane.errors import CompileError
 
+MOVED_SHARED = "xl.moved_shared"  # a dynamic array whose size the runtime adds to that of the launch
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -34,12 +36,16 @@ def static_shared_bytes(used: list[memory.Global]) -> int:
     return sum(op.size for op in used if op.space == Space.SHARED and not op.dynamic)
 
 
+def moved_shared_bytes(module: Module) -> int:
+    return sum(op.size for op in module.body if isinstance(op, memory.Global) and op.symbol == MOVED_SHARED)
+
+
 def parameter_bytes(kernel: flow.Function, hidden: int) -> int:
     size: int = decode(kernel.signature).size
     return (-(-size // POINTER_SIZE) + hidden) * POINTER_SIZE if hidden else size
 
 
-def _padded(arrays: list[memory.Global] | list[memory.Local], raised: int) -> int:
+def padded_bytes(arrays: list[memory.Global] | list[memory.Local], raised: int = 1) -> int:
     """Each takes a multiple of its alignment."""
     total = 0
     for op in arrays:
@@ -58,6 +64,6 @@ def check_limits(module: Module, limits: Limits, standalone: bool) -> None:
         used, arrays = globals_of(module, kernel), kernel.walk(memory.Local)
         shared = [op for op in used if op.space == Space.SHARED and not op.dynamic]
         hidden = 0 if standalone else sum(bool(op.variable) for op in used)
-        check(_padded(shared, limits.shared_alignment), limits.static_shared_bytes, "static shared memory", shared)
+        check(padded_bytes(shared, limits.shared_alignment), limits.static_shared_bytes, "static shared memory", shared)
         check(parameter_bytes(kernel, hidden), limits.parameter_bytes, "parameters", [])
-        check(_padded(arrays, 1), limits.private_bytes, "local memory", arrays)
+        check(padded_bytes(arrays), limits.private_bytes, "local memory", arrays)

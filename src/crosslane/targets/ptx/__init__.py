@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+from crosslane.abi.cpu import MAX_SHARED_BYTES
 from crosslane.abi.executable import Executable, LaunchShape
 from crosslane.core.ir import Module
 from crosslane.core.passes import internal_error
@@ -17,6 +18,7 @@ from crosslane.targets.ptx.atomics import has_atomic
 from crosslane.targets.ptx.builtins import builtins_for
 from crosslane.targets.ptx.emitter import PtxEmitter
 from crosslane.targets.ptx.functions import use_function_unit
+from crosslane.targets.ptx.large_shared import move_large_shared
 from crosslane.targets.ptx.machines import Machine, machine_named
 from crosslane.targets.ptx.numbers import is_native
 from crosslane.targets.ptx.rounding import use_rounding_modes
@@ -45,6 +47,7 @@ def lower(module: Module, symbol: str, shape: LaunchShape | None, machine: str |
 
 
 def _vendor(machine: Machine, shape: LaunchShape | None, standalone: bool) -> gpu.Vendor:
+    room = machine.limits.static_shared_bytes
     return gpu.Vendor(
         PtxEmitter.accepts,
         machine.limits,
@@ -56,6 +59,7 @@ def _vendor(machine: Machine, shape: LaunchShape | None, standalone: bool) -> gp
         is_native=partial(is_native, capability=machine.capability),
         has_atomic=partial(has_atomic, capability=machine.capability),
         warps=gpu_warps.for_nvidia(shape, machine.capability),
+        legalise=[] if standalone else [partial(move_large_shared, room=room, most=MAX_SHARED_BYTES)],
     )
 
 

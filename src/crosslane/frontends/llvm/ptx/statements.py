@@ -21,8 +21,10 @@ _WORD = re.compile(r"[%$\w]+")
 _FOR_ANY_TYPE = accesses.HANDLERS | collectives.HANDLERS | comparisons.HANDLERS | conversions.HANDLERS
 _FOR_INTEGERS = _FOR_ANY_TYPE | integers.HANDLERS | bits.HANDLERS
 _FOR_FLOATS = _FOR_ANY_TYPE | floats.HANDLERS
-# As text these would know nothing of our reconvergence, of our way to fail, or of where our constants are.
-_BETTER_AS_MEANING = re.compile(r"(shfl|vote|match|redux|activemask|bar|barrier|trap|brkpt)\b|.*\.const\b")
+# As text these would know nothing of our reconvergence, of our way to fail, or of where we put variables.
+_BETTER_AS_MEANING = re.compile(
+    r"(?<![\w.%])(shfl|vote|match|redux|activemask|bar|barrier|trap|brkpt)\b|\.const\b|%dynamic_smem_size"
+)
 _USES_CARRY = re.compile(r"(addc|subc|madc)\b|.*\.cc\b")
 
 
@@ -57,7 +59,7 @@ def run_assembly(
     # Statements that share registers must all go the same way.
     shares_registers = depth != _depth(frame) or any(word in frame.registers for word in _WORD.findall(template))
     is_alone = not shares_registers and not any(map(_USES_CARRY.match, names))
-    if refusal or (is_alone and any(map(_BETTER_AS_MEANING.match, names))):
+    if refusal or (is_alone and _BETTER_AS_MEANING.search(text)):
         _keep_only(choice, arm=0 if refusal else 1)
     elif is_alone:
         choice.operands[0].op.instructions = names  # type: ignore[union-attr]

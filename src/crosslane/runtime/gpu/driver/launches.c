@@ -8,6 +8,7 @@ struct code {
     struct function *function;
     atomic_bool may_have_all_shared_bytes;
     uint64_t static_shared_bytes;
+    uint32_t scratch_bytes;  // the part of those that the code keeps in dynamic shared memory
     bool waits_for_grid;
     const uint8_t *services;
     void *const *variables;
@@ -27,6 +28,7 @@ enum xl_result load_executable(struct message *answer, struct code **loaded) {
     TRY(enter());
     struct code *code = present(calloc(1, sizeof *code));
     code->static_shared_bytes = take_number(answer);
+    code->scratch_bytes = take_number(answer);
     code->waits_for_grid = take_number(answer);
     code->services = take_array(answer, sizeof *code->services, &code->service_count);
     code->variables = take_array(answer, sizeof *code->variables, &code->variable_count);
@@ -66,7 +68,8 @@ enum xl_result resident_blocks(struct xl_kernel *kernel, const struct xl_geometr
     struct code *code;
     TRY(prepare(kernel, geometry, &code));
     int threads = geometry->block[0] * geometry->block[1] * geometry->block[2];
-    return VENDOR(count_resident_blocks((int *)blocks, code->function, threads, geometry->dynamic_shared_bytes));
+    size_t shared = code->scratch_bytes + geometry->dynamic_shared_bytes;
+    return VENDOR(count_resident_blocks((int *)blocks, code->function, threads, shared));
 }
 
 static enum xl_result find_service(struct xl_queue *queue, uint8_t service, void **memory) {
@@ -108,7 +111,8 @@ static void shift_pointers(const struct code *code, char *arguments) {
 
 static enum xl_result start(struct stream *stream, struct xl_kernel *kernel, const struct code *code,
                             const struct xl_geometry *geometry, void **parameters) {
-    const uint32_t *grid = geometry->grid, *block = geometry->block, shared = geometry->dynamic_shared_bytes;
+    const uint32_t *grid = geometry->grid, *block = geometry->block;
+    uint32_t shared = code->scratch_bytes + geometry->dynamic_shared_bytes;
     if (geometry->is_cooperative || code->waits_for_grid) {
         if (can_launch_together)
             return VENDOR(launch_together(code->function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
