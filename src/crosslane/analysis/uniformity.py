@@ -133,6 +133,34 @@ class Uniformity:
                     self._vary(jump.receivers)
 
 
+class PathUniformity(Uniformity):
+    """Also follows jumps, to see that a barrier stands on every path from an atomic to a load.
+
+    So the test of a loop that takes its work from a queue, by one thread and between barriers, is uniform.
+    """
+
+    def _vary_loads_in_turn(self, region: Region, acquiring: set[Operation], in_turn: bool) -> None:
+        self._follow(region, in_turn, set())
+
+    def _follow(self, region: Region, in_turn: bool, taken_in_turn: set[Operation]) -> None:
+        for op in region:
+            if isinstance(op, gpu.BlockBarrier):
+                in_turn = False
+            elif in_turn and isinstance(op, memory.Load) and space_of(op.address.type) is not Space.CONSTANT:
+                self._vary(op.results)
+            elif in_turn and isinstance(op, flow.Jump):
+                taken_in_turn.add(op)
+            elif isinstance(op, flow.Construct):
+                again = op.continues if isinstance(op, flow.Loop) else []
+                at_start = in_turn or not taken_in_turn.isdisjoint(again)
+                for inner in op.regions:
+                    self._follow(inner, at_start, taken_in_turn)
+                if not at_start and not taken_in_turn.isdisjoint(again):
+                    self._follow(op.body, True, taken_in_turn)
+                in_turn = not taken_in_turn.isdisjoint(op.exits)
+            in_turn |= _may_acquire(op)
+
+
 def _may_acquire(op: Operation) -> bool:
     sees_others = isinstance(op, memory.AtomicAccess) or (isinstance(op, memory.Load) and op.volatile)
     return isinstance(op, memory.Fence) or (sees_others and any(result.users for result in op.results))

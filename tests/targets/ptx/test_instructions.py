@@ -140,3 +140,21 @@ def test_intrinsics_are_one_instruction(ptx_of):
         *("prmt.b32", "shf.l.wrap.b32", "dp4a.u32.u32", "max.f16x2", "atom.relaxed.gpu.global.add.noftz.f16x2"),
         "ld.global.nc.v4.b32",  # and not for `p`, which is written
     ]
+
+
+@pytest.mark.parametrize(("last", "is_plain"), [("__syncthreads();", True), ("", False)])
+def test_a_queue_between_barriers_needs_no_gathering(ptx_of, last, is_plain):
+    code = ptx_of(f"""
+    __global__ void k(int* head, int* p, int n) {{
+        __shared__ int item;
+        if (threadIdx.x == 0) item = atomicAdd(head, 1);
+        __syncthreads();
+        while (item < n) {{
+            p[item * 64 + threadIdx.x]++;
+            __syncthreads();
+            if (threadIdx.x == 0) item = atomicAdd(head, 1);
+            {last}
+        }}
+        __syncthreads();
+    }}""")
+    assert (".red." not in code) == is_plain

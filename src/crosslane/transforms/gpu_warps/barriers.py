@@ -12,7 +12,7 @@ from itertools import dropwhile, groupby
 
 from crosslane.abi.executable import WARP_SIZE, Dim3
 from crosslane.analysis.structure import containing, crossed
-from crosslane.analysis.uniformity import Uniformity
+from crosslane.analysis.uniformity import PathUniformity
 from crosslane.analysis.warp_uniformity import WarpUniformity
 from crosslane.core.ir import Module, Operation, Region, Value
 from crosslane.core.types import I32
@@ -55,7 +55,7 @@ def gather_at_barriers(module: Module, block: Dim3 | None = None, wave_size: int
 class _Partings:
     def __init__(self, function: flow.Function, block: Dim3 | None, wave_size: int) -> None:
         self.holding = containing(function.walk(gpu.BlockBarrier))
-        self.in_block = Uniformity(function)
+        self.in_block = PathUniformity(function)
         parted = [op for op in function.walk() if op in self.holding and op in self.in_block.parted]
         unfinished = before_some_wait(function) if parted else set()
         in_wave = WarpUniformity(function, block, wave_size) if parted else self.in_block

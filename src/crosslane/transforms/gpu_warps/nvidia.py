@@ -13,7 +13,7 @@ from crosslane.abi.executable import WARP_SIZE, Dim3
 from crosslane.analysis.loops import is_spin_loop
 from crosslane.analysis.positions import by_thread
 from crosslane.analysis.structure import containing
-from crosslane.analysis.uniformity import Uniformity
+from crosslane.analysis.uniformity import PathUniformity
 from crosslane.analysis.warp_uniformity import WarpUniformity
 from crosslane.core.ir import Operation, Region, Value
 from crosslane.core.passes import function_pass
@@ -41,7 +41,7 @@ def select_nvidia_lanes(function: flow.Function, block: Dim3 | None = None) -> N
 
 def _select_barriers(function: flow.Function) -> None:
     barriers = function.walk(gpu.BlockBarrier)
-    with_all = Uniformity(function).reached_by_all(function.body) if barriers else ()
+    with_all = PathUniformity(function).reached_by_all(function.body) if barriers else ()
     for op in barriers:
         kind = nvidia.BarrierCount if op.results else nvidia.Barrier
         op.replace_with(*Builder.before(op).op(kind, *op.operands, aligned=op in with_all).results)
