@@ -35,7 +35,7 @@ class Resumable:
         self.place = slot(I32)
         self.meets = bool(each.walk(gpu.WarpOperation))
         self.spinning = set(loops)
-        in_step = containing(filter(_meets_whole_warp, each.walk(gpu.WarpOperation))) - self.spinning
+        in_step = containing(op for op in each.walk(gpu.WarpOperation) if _meets_whole_warp(op)) - self.spinning
         turns = [jump for loop in each.walk(flow.Loop) if loop in in_step for jump in loop.continues]
         stops = self.spinning | {self.wait_before(op) for op in [*each.walk(gpu.WarpOperation), *turns]}
         self.numbers = {op: number for number, op in enumerate((op for op in each.walk() if op in stops), 1)}
