@@ -134,16 +134,19 @@ class Access(Operation):
 
 
 class PlainAccess(Access):
-    """A `volatile` one is never dropped, merged or reordered, and a warp's threads make them in statement order."""
+    """A `volatile` one is never dropped, merged or reordered, and a warp's threads make them in statement order.
+
+    A `hint` is for the caches: that the launch does not write the address, or that it is not needed again soon.
+    """
 
     volatile = Attribute(bool, False)
+    hint = Attribute(str, "", ("", "read_only", "streaming"))
 
 
 class Load(PlainAccess, name="memory.load", typing="ptr -> any"):
-    """The value at an address. `read_only` promises that the launch does not change it, which is only a hint."""
+    """The value at an address."""
 
     reads = True
-    read_only = Attribute(bool, False)
 
 
 class Store(PlainAccess, name="memory.store", typing="ptr, any ->"):

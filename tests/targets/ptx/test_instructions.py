@@ -133,12 +133,13 @@ def test_intrinsics_are_one_instruction(ptx_of):
     __global__ void k(unsigned* p, __half2* h, const float4* in, float4* out) {
         p[0] = __dp4a(__byte_perm(p[1], p[2], p[3]), __funnelshift_l(p[4], p[5], p[6]), __ldg(p + 7));
         atomicAdd(h, __hmax2(h[1], h[2]));
-        if (in) *out = __ldg(in);
+        if (in) __stcs(out, __ldg(in));
     }"""
-    found = re.findall(r"\b(?:dp4a|prmt|shf|max|atom|ld\.global\.nc)\.[\w.]+", ptx_of(source, "sm_80"))
+    found = re.findall(r"\b(?:dp4a|prmt|shf|max|atom|ld\.global\.nc|st\.global\.cs)\.[\w.]+", ptx_of(source, "sm_80"))
     assert found == [
         *("prmt.b32", "shf.l.wrap.b32", "dp4a.u32.u32", "max.f16x2", "atom.relaxed.gpu.global.add.noftz.f16x2"),
         "ld.global.nc.v4.b32",  # and not for `p`, which is written
+        "st.global.cs.v4.b32",
     ]
 
 

@@ -199,7 +199,7 @@ class GpuEmitter(ValueEmitter):
     def is_invariant(self, op: memory.Load) -> bool:
         """A promise that the kernel visibly breaks is not passed on."""
         space = space_of(op.address.type)
-        is_promised = op.read_only and space not in BLOCK_SPACES and self._is_only_read(root_of(op.address))
+        is_promised = op.hint == "read_only" and space not in BLOCK_SPACES and self._is_only_read(root_of(op.address))
         return (space is Space.CONSTANT or is_promised) and not op.volatile
 
     @emits(memory.Load)

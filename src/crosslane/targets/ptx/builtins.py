@@ -70,7 +70,7 @@ def builtins_for(capability: int) -> dict[str, Builtin]:
     for name in _EXTREMES if capability >= _FIRST_WITH_HALF_EXTREMES else ():
         spelt = name.lower().replace("bf16", "bfloat16").replace("f16", "half").replace("x2", "2")
         builtins[spelt.replace(".", "_")] = partial(_on_halves, name)
-    return builtins | {"byte_perm": _byte_perm, "read_only": _read_only}
+    return builtins | {"byte_perm": _byte_perm} | {hint: partial(_mark, hint) for hint in ("read_only", "streaming")}
 
 
 def _on_words(name: str, b: Builder, call: flow.Call) -> list[Value]:
@@ -90,16 +90,16 @@ def _byte_perm(b: Builder, call: flow.Call) -> list[Value]:
     return [b(WordInstruction, low, high, b.binary(arith.And, selector, 0x7777), function="prmt.b32")]
 
 
-def _read_only(b: Builder, call: flow.Call) -> list[Value]:
-    """It gives its operand, and marks the caller's loads through that."""
+def _mark(hint: str, b: Builder, call: flow.Call) -> list[Value]:
+    """It gives its operand, and marks the caller's accesses through that."""
     addresses = [call.result]
     for address in addresses:
         for user in list(address.users):
-            if isinstance(user, memory.Copy) and user.operands[1] is address and user.operands[2].constant:
+            if isinstance(user, memory.Copy) and user.operands[2].constant:
                 split_into_pieces(user, {})
         for user in address.users:
-            if isinstance(user, memory.Load):
-                user.read_only = not user.volatile
+            if isinstance(user, memory.PlainAccess) and user.address is address:
+                user.hint = hint
             elif isinstance(user, memory.Offset):
                 addresses.append(user.result)
     return [call.operands[0]]

@@ -17,7 +17,7 @@ from crosslane.targets.gpu import GpuEmitter
 from crosslane.targets.gpu.estimates import ReciprocalEstimate
 from crosslane.targets.gpu.limits import parameter_bytes
 from crosslane.targets.llvm import emits
-from crosslane.targets.ptx import assembly, atomics, lanes, numbers, system_calls, variables
+from crosslane.targets.ptx import assembly, atomics, lanes, numbers, streaming, system_calls, variables
 from crosslane.targets.ptx.builtins import WordInstruction
 from crosslane.targets.ptx.functions import TANH_VERSION, Instruction
 from crosslane.targets.ptx.machines import LARGE_PARAMETERS_VERSION, SMALL_PARAMETER_BYTES, Machine
@@ -42,6 +42,7 @@ class PtxEmitter(NullKeepingEmitter):
     def __init__(self, module: Module, shape: LaunchShape | None, machine: Machine, standalone: bool = False) -> None:
         super().__init__(module, shape, standalone)
         self.machine = machine
+        self._runs: dict[Operation, streaming.Run] = {}
         self.version = machine.oldest_version  # of PTX; it rises with what the code needs
         self.constant_bank = variables.constant_bank(module) if standalone else set()
         if standalone:
@@ -128,6 +129,15 @@ class PtxEmitter(NullKeepingEmitter):
     @emits(gpu.GiveWay)
     def give_way(self, op: Operation) -> None:
         self.call("void", "llvm.nvvm.nanosleep", "i32 32")
+
+    @emits(memory.Load, memory.Store)
+    def access(self, op: memory.PlainAccess) -> str | None:
+        if not (run := self._runs.get(op) or streaming.run_from(op)):
+            return NullKeepingEmitter.handlers[type(op)](self, op)
+        self._runs |= dict.fromkeys(run, run)
+        if op is run[0 if op.results else -1]:
+            streaming.emit_run(self, run)
+        return None
 
     def atomic(self, op: memory.Atomic, type: Type, operand: str) -> str:
         if atomics.suits_llvm(op, type, self.machine.capability):

@@ -4,12 +4,13 @@
 template <class T> struct __xl_same { typedef T __type; };
 
 extern "C" __XL_DEVICE const void *__XL_BUILTIN(read_only)(const void *from) { return from; }
+extern "C" __XL_DEVICE void *__XL_BUILTIN(streaming)(void *place) { return place; }
 
 template <class T> __XL_DEVICE T __ldg(const T *from) {
     return *(const T *)__XL_BUILTIN(read_only)((const void *)from);
 }
 template <class T> __XL_DEVICE T __ldca(const T *from) { return *from; }
-template <class T> __XL_DEVICE T __ldcs(const T *from) { return *from; }
+template <class T> __XL_DEVICE T __ldcs(const T *from) { return *(const T *)__XL_BUILTIN(streaming)((void *)from); }
 template <class T> __XL_DEVICE T __ldlu(const T *from) { return *from; }
 
 // Programs poll with these two, so the load must be made each time.
@@ -25,7 +26,9 @@ template <class T> __XL_DEVICE T __ldcg(const T *from) { return __ldcv(from); }
 
 template <class T> __XL_DEVICE void __stwb(T *to, typename __xl_same<T>::__type value) { *to = value; }
 template <class T> __XL_DEVICE void __stcg(T *to, typename __xl_same<T>::__type value) { *to = value; }
-template <class T> __XL_DEVICE void __stcs(T *to, typename __xl_same<T>::__type value) { *to = value; }
+template <class T> __XL_DEVICE void __stcs(T *to, typename __xl_same<T>::__type value) {
+    *(T *)__XL_BUILTIN(streaming)((void *)to) = value;
+}
 template <class T> __XL_DEVICE void __stwt(T *to, typename __xl_same<T>::__type value) { *to = value; }
 
 __device__ unsigned __isGlobal(const void *) __XL_REFUSED("__isGlobal");
