@@ -61,6 +61,11 @@ KERNEL lock_before_turns(int* out) {
     for (int i = 0; i < out[127] + 2; i++)
         if (threadIdx.x % 2 == i) out[threadIdx.x] = __popc(__activemask());
 }
+KERNEL lock_on_both_sides(int* out) {
+    lock(out + 1); int seen = out[2]; add(out, 1); unlock(out + 1);
+    __syncthreads();
+    lock(out + 1); add(out, seen + 2); unlock(out + 1);
+}
 KERNEL wait_for_later_lane(volatile int* out) {
     int t = threadIdx.x;
     if (t % 8 != 7) while (out[t + 1] == 0);
@@ -153,6 +158,7 @@ EXPECTED = {
     "lock_each_tile": (T ^ 1).reshape(12, 8).sum(0),
     "lock_between_votes": 3 * (3200 + np.where(T % 8, 28, 0)),
     "lock_before_turns": [16] * 96,
+    "lock_on_both_sides": [96 * 3, 0],
     "wait_for_later_lane": 8 - T % 8,
     **dict.fromkeys(["store_and_return", "store_then_return", "return_or_store"], np.where(T % 2, 0, T + 1)),
     "volatile_after_malloc": T ^ 1,

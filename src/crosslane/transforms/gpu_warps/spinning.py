@@ -22,7 +22,8 @@ from crosslane.transforms.resumable import Resumable
 
 def let_lanes_take_turns(module: Module) -> None:
     for function in module.walk(flow.Function):
-        for run, loops in list(_runs_with_spin_loops(function)):
+        # The last first, since a run adds loads to those that use its values.
+        for run, loops in reversed(list(_runs_with_spin_loops(function))):
             if any(_may_wait_within(run, loop) for loop in loops):
                 _make_resumable(module, run, loops)
 
