@@ -11,12 +11,13 @@ from functools import partial
 
 from crosslane.core.ir import Module, Operation, Value
 from crosslane.core.passes import Pass
-from crosslane.core.types import BOOL, I8, I32, I64, PTR, PointerType, Space, pointer
+from crosslane.core.types import BOOL, I8, I32, I64, PTR, Space, pointer
 from crosslane.dialects import arith, gpu, memory
 from crosslane.dialects.builder import Builder
 from crosslane.transforms.gpu_services import lower_grid_barriers, lower_heap
 from crosslane.transforms.gpu_services.common import copy_bytes
 from crosslane.transforms.gpu_services.formats import string_argument, string_length
+from crosslane.transforms.gpu_services.prints import as_word, replace_print
 
 HEAP_BYTES = 8 << 20  # CUDA's default
 
@@ -33,12 +34,7 @@ class PrintBuffer(Operation, name="amd.print_buffer", typing="-> ptr"):
 def buffer_prints(module: Module) -> None:
     """A trap first prints its message."""
     for op in module.walk(gpu.Print):
-        b = Builder.before(op)
-        format, *values = (b(memory.Cast, v, type=PTR) if isinstance(v.type, PointerType) else v for v in op.operands)
-        has_format = b.compare("ne", b.bitcast(format, I64), 0)
-        with b.when(has_format):
-            _record(b, format, values, 0)
-        op.replace_with(b.select(has_format, b.constant(I32, len(values)), -1))
+        replace_print(op, _record)
     for number, trap in enumerate(module.walk(gpu.Trap)):
         b, symbol = Builder.before(trap), f"xl.failure.{number}"
         text = trap.located_message.replace("%", "%%") + " (block %u,%u,%u, thread %u,%u,%u)\n\0"
@@ -50,11 +46,11 @@ def buffer_prints(module: Module) -> None:
         _record(b, b(memory.Address, type=pointer(Space.CONSTANT), symbol=symbol), place, _TO_STANDARD_ERROR)
 
 
-def _record(b: Builder, format: Value, values: list[Value], stream: int) -> None:
+def _record(b: Builder, format: Value, values: list[Value], stream: int = 0) -> None:
     # Each part is a word, and then, unless its length is None, a string over it.
     parts: list[tuple[Value, Value, Value | None]] = [(b.bits(I64, 0), format, string_length(b, format))]
     for index, value in enumerate(values):
-        word = b.resize(value, I64, signed=True) if value.type is I32 else b.bitcast(value, I64)
+        word = as_word(b, value)
         if value.type is PTR:
             is_string, length = string_argument(b, format, values, index)
             parts.append((b.select(is_string, b.bits(I64, 0), word), value, length))

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 from crosslane.abi.gpu import SERVICE_BYTES, Report, Service
 from crosslane.core.ir import Module, Value
 from crosslane.core.types import I8, I32, I64, PTR, PointerType
@@ -19,19 +22,28 @@ def lower_prints(module: Module) -> None:
         if prints := function.walk(gpu.Print):
             report = service_address(module, function, Service.REPORT)
             for op in prints:
-                b = Builder.before(op)
-                format, *values = (_generic(b, value) for value in op.operands)
-                has_format = b.compare("ne", b.bitcast(format, I64), 0)
-                with b.when(has_format):
-                    _record(b, report, format, values)
-                op.replace_with(b.select(has_format, b.constant(I32, len(values)), -1))
+                replace_print(op, partial(_record, report))
+
+
+def replace_print(op: gpu.Print, record: Callable[[Builder, Value, list[Value]], None]) -> None:
+    """`record` gets a format that is not null, and the values. All pointers are generic."""
+    b = Builder.before(op)
+    format, *values = (_generic(b, value) for value in op.operands)
+    has_format = b.compare("ne", b.bitcast(format, I64), 0)
+    with b.when(has_format):
+        record(b, format, values)
+    op.replace_with(b.select(has_format, b.constant(I32, len(values)), -1))
+
+
+def as_word(b: Builder, value: Value) -> Value:
+    return b.resize(value, I64, signed=True) if value.type is I32 else b.bitcast(value, I64)
 
 
 def _generic(b: Builder, value: Value) -> Value:
     return b(memory.Cast, value, type=PTR) if isinstance(value.type, PointerType) and value.type is not PTR else value
 
 
-def _record(b: Builder, report: Value, format: Value, values: list[Value]) -> None:
+def _record(report: Value, b: Builder, format: Value, values: list[Value]) -> None:
     end = b.constant(I32, _WORD * (1 + len(values)))
     strings: list[tuple[Value, Value, Value]] = []  # where each goes, where it is, and its length
 
@@ -44,7 +56,7 @@ def _record(b: Builder, report: Value, format: Value, values: list[Value]) -> No
     append(format, string_length(b, format))
     words = []
     for index, value in enumerate(values):
-        word = b.resize(value, I64, signed=True) if value.type is I32 else b.bitcast(value, I64)
+        word = as_word(b, value)
         if value.type is PTR:
             is_string, length = string_argument(b, format, values, index)
             word = b.select(is_string, b.resize(append(value, length), I64), word)
