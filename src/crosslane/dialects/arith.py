@@ -449,3 +449,10 @@ class Bitcast(Conversion, name="arith.bitcast", typing="any -> any"):
 
     def problem(self) -> str | None:
         return super().problem() if self.operands[0].type.width == self.result.type.width else "must keep the width"
+
+
+def neutral(kind: str, type: Type) -> float:
+    """What the operation of that name combines with any value to give that value."""
+    least, greatest = type.signed_range
+    special = {"and": -1, "umin": -1, "smin": greatest, "smax": least, "fadd": -0.0, "fmin": math.nan, "fmax": math.nan}
+    return special.get(kind, 0)

@@ -9,8 +9,8 @@ from crosslane.core.ir import OPERATIONS, Value
 from crosslane.core.passes import function_pass
 from crosslane.core.types import I32
 from crosslane.dialects import arith, flow, gpu
+from crosslane.dialects.arith import neutral
 from crosslane.dialects.builder import Builder
-from crosslane.transforms.widen.atomics import neutral
 
 
 @function_pass

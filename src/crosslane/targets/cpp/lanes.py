@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from crosslane.core.ir import OPERATIONS, Operation, Region, Value
 from crosslane.core.types import BOOL, bits_of
 from crosslane.dialects import arith, vector
+from crosslane.dialects.arith import neutral
 from crosslane.targets.cpp import arithmetic
 from crosslane.targets.cpp.spelling import literal, type_name
 from crosslane.targets.cpp.text import LANE, Expressions, FunctionText, converted
-from crosslane.transforms.widen.atomics import neutral
 
 LaneLoop = list[Operation]
 WITHOUT_LOOP = arith.Constant | vector.Splat | vector.Literal | vector.Extract

@@ -10,7 +10,7 @@ from crosslane.dialects import amd, arith, flow, gpu
 from crosslane.dialects.builder import Builder
 from crosslane.transforms.gpu_warps.lanes import ALL_LANES, has_whole_warps, names_all_active, shuffle_words
 from crosslane.transforms.lower_warp_operations import source_lane
-from crosslane.transforms.split_barriers.prepare import lower_barrier_counts
+from crosslane.transforms.plain_barriers import lower_barrier_counts
 
 
 def select_amd_lanes(module: Module, block: Dim3 | None = None, wave_size: int = WARP_SIZE) -> None:

@@ -20,13 +20,13 @@ from crosslane.dialects import flow, gpu, memory
 from crosslane.dialects.builder import Builder
 from crosslane.transforms.gpu_warps.guards import pass_through_locals, read_from
 from crosslane.transforms.gpu_warps.waits import before_some_wait
-from crosslane.transforms.promote_locals import promote_locals
-from crosslane.transforms.split_barriers.prepare import (
+from crosslane.transforms.plain_barriers import (
     lower_barrier_counts,
     pair_barriers,
     straighten,
     trap_if_both_are_taken,
 )
+from crosslane.transforms.promote_locals import promote_locals
 
 _ACTIVE = 0
 

@@ -10,10 +10,10 @@ from crosslane.core.ir import OPERATIONS, Value
 from crosslane.core.passes import function_pass
 from crosslane.core.types import I32
 from crosslane.dialects import arith, flow, gpu
+from crosslane.dialects.arith import neutral
 from crosslane.dialects.builder import Builder
 from crosslane.transforms.gpu_warps.lanes import ALL_LANES, has_lane, names_all_active
 from crosslane.transforms.lower_warp_operations import read_lane, reduce_lane_by_lane
-from crosslane.transforms.widen.atomics import neutral
 
 
 @function_pass

@@ -17,7 +17,7 @@ from crosslane.core.passes import function_pass
 from crosslane.dialects import amd, flow, gpu
 from crosslane.dialects.builder import Builder
 from crosslane.transforms.gpu_warps.funnel import funnel
-from crosslane.transforms.split_barriers.prepare import straighten
+from crosslane.transforms.plain_barriers import straighten
 
 _BARRIER = gpu.BlockBarrier | gpu.WarpBarrier | amd.WaveBarrier
 

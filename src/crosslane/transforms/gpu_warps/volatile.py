@@ -14,7 +14,7 @@ from crosslane.dialects import flow, gpu
 from crosslane.dialects.builder import Builder
 from crosslane.transforms.gpu_warps.funnel import funnel
 from crosslane.transforms.gpu_warps.waits import as_good_as_returns, beside_waiting_lanes, volatile_accesses
-from crosslane.transforms.split_barriers.prepare import straighten
+from crosslane.transforms.plain_barriers import straighten
 
 
 @function_pass

@@ -14,8 +14,8 @@ from __future__ import annotations
 
 from crosslane.core.ir import Module
 from crosslane.dialects import flow
+from crosslane.transforms.plain_barriers import lower_barrier_counts, pair_barriers, straighten_varying_branches
 from crosslane.transforms.split_barriers.crossing import Crossings
-from crosslane.transforms.split_barriers.prepare import lower_barrier_counts, pair_barriers, straighten_varying_branches
 from crosslane.transforms.split_barriers.regions import Splitter
 
 

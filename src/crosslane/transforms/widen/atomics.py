@@ -2,19 +2,11 @@
 
 from __future__ import annotations
 
-import math
-
 from crosslane.core.ir import Value
-from crosslane.core.types import Type
 from crosslane.dialects import arith, memory, vector
+from crosslane.dialects.arith import neutral
 from crosslane.transforms.widen.lanes import Lanes
 from crosslane.transforms.widen.serial import serialise
-
-
-def neutral(kind: str, type: Type) -> float:
-    least, greatest = type.signed_range
-    special = {"and": -1, "umin": -1, "smin": greatest, "smax": least, "fadd": -0.0, "fmin": math.nan, "fmax": math.nan}
-    return special.get(kind, 0)
 
 
 def widen(lanes: Lanes, op: memory.Atomic) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from crosslane.abi.executable import WARP_SIZE
 from crosslane.core.ir import Value
 from crosslane.dialects import arith, gpu, vector
-from crosslane.transforms.widen.atomics import neutral
+from crosslane.dialects.arith import neutral
 from crosslane.transforms.widen.lanes import Lanes
 
 

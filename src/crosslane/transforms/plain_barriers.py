@@ -1,4 +1,4 @@
-"""Reduce the cases that splitting must handle: only plain barriers, and none inside a varying `if`."""
+"""Reduce the cases that a target must handle: only plain barriers, and none inside a varying `if`."""
 
 from __future__ import annotations
 
