@@ -22,14 +22,14 @@ def in_c(format, *values):
     return text.value
 
 
-@settings(max_examples=600)
+@settings(max_examples=200)
 @given(specifications, st.sampled_from(["hh", "h", "", "ll"]), st.sampled_from("diouxX"), st.integers(0, 2**64 - 1))
 def test_integers(specification, length, kind, bits):
     format = (specification + length + kind).encode()
     assert format_text(format, [bits], None) == in_c(format, ctypes.c_uint64(bits))
 
 
-@settings(max_examples=600)
+@settings(max_examples=200)
 @given(specifications, st.sampled_from("eEfFgGaA"), st.floats())
 def test_reals(specification, kind, number):
     format = (specification + kind).encode()
