@@ -6,9 +6,9 @@ BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 # Programs from conda-forge that judge our output in tests.
-REFERENCE_PACKAGES := mlir cuda-nvcc-tools
+REFERENCE_PACKAGES := mlir cuda-nvcc-tools spirv-tools spirv-headers=1.4.350.0
 # Named after the list, so that a change to the list installs it anew.
-REFERENCE_STAMP := .tools/reference/.installed-$(shell echo $(REFERENCE_PACKAGES) | tr ' ' +)
+REFERENCE_STAMP := .tools/reference/.installed-$(shell echo $(REFERENCE_PACKAGES) | tr ' =' +-)
 
 # $(call from_conda,PACKAGES,WHAT IS LOST WITHOUT THEM) installs into the folder of the target, a stamp file.
 define from_conda
