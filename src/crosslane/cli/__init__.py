@@ -14,11 +14,11 @@ import sys
 from collections.abc import Sequence
 
 from crosslane import __version__
-from crosslane.cli import cc, compile, conform, devices, opt, run, serve, toolkit
+from crosslane.cli import cc, compile, conform, devices, opt, run, serve, spirv, toolkit
 from crosslane.compilers.programs.flags import FlagError
 from crosslane.errors import CompileError, Error
 
-_COMMANDS = {"devices": devices, "compile": compile, "opt": opt, "conform": conform, "toolkit": toolkit}
+_COMMANDS = {"devices": devices, "compile": compile, "opt": opt, "spirv": spirv, "conform": conform, "toolkit": toolkit}
 _WITH_OWN_FLAGS = {"run": run, "cc": cc, "serve": serve}
 
 

@@ -6,9 +6,10 @@ import struct
 from typing import Any, Literal
 
 from crosslane.spirv import grammar
-from crosslane.spirv.grammar import Entry, InstructionSet, Kind
+from crosslane.spirv.grammar import InstructionSet, Kind
 from crosslane.spirv.module import LATEST_VERSION, Instruction, Module, error_at
 from crosslane.spirv.operands import Context, MalformedError
+from crosslane.spirv.shapes import Shapes
 
 MAGIC = 0x07230203
 HEADER_WORDS = 5
@@ -55,10 +56,14 @@ def encode(instruction: Instruction) -> list[int]:
     return words
 
 
+def byte_order_of(data: bytes) -> str | None:
+    """As `struct` writes it; None for what is not a SPIR-V binary."""
+    return {MAGIC.to_bytes(4, "little"): "<", MAGIC.to_bytes(4, "big"): ">"}.get(data[:4])
+
+
 def _words(data: bytes, file: str) -> tuple[int, ...]:
     count = len(data) // 4
-    order = {MAGIC.to_bytes(4, "little"): "<", MAGIC.to_bytes(4, "big"): ">"}.get(data[:4])
-    if order is None:
+    if (order := byte_order_of(data)) is None:
         raise error_at(file, 0, f"not a SPIR-V binary: it does not start with the magic number {MAGIC:#010x}")
     if len(data) % 4:
         raise error_at(file, count, "the module ends in the middle of a word")
@@ -74,48 +79,23 @@ class _Parser:
         self._words, self._bound, self._file = words, bound, file
         self._context = Context()
         self._position = self._end = 0
-        # Where all operands are ids, an instruction's first word decides their kinds. Most instructions are such.
-        self._only_ids: dict[int, tuple[Entry, tuple[Kind, ...]]] = {}
 
     def instructions(self) -> list[Instruction]:
-        words, bound, types, only_ids = self._words, self._bound, self._context.types, self._only_ids
-        instructions = []
-        offset, total = HEADER_WORDS, len(words)
-        while offset < total:
-            first = words[offset]
-            end = offset + (first >> 16)
-            if first in only_ids and end <= total and 0 not in (ids := words[offset + 1 : end]):
-                opcode, kinds = only_ids[first]
-                if opcode.has_type:
-                    instruction = Instruction(opcode, ids[0], ids[1], ids[2:], kinds, offset)
-                elif opcode.has_result:
-                    instruction = Instruction(opcode, 0, ids[0], ids[1:], kinds, offset)
-                else:
-                    instruction = Instruction(opcode, 0, 0, ids, kinds, offset)
-            else:
-                instruction = self._instruction(offset, end)
-            if result := instruction.result_id:
-                if result >= bound or result in types:
-                    fault = "is defined twice" if result in types else f"is not below the module's bound of {bound}"
-                    raise error_at(self._file, offset, f"{instruction.name}: the id {result} {fault}")
-                types[result] = instruction.type_id
-            if instruction.opcode.name in Context.DECLARATIONS:
-                self._declare(instruction)
-            instructions.append(instruction)
-            offset = end
+        shapes = Shapes(self._words, self._bound, self._context)
+        instructions: list[Instruction] = []
+        offset = HEADER_WORDS
+        while (offset := shapes.read_known(offset, instructions)) < len(self._words):
+            instructions.append(self._instruction(offset))
+            shapes.remember(instructions[-1])
+            offset = self._end
         return instructions
 
-    def _declare(self, instruction: Instruction) -> None:
-        try:
-            self._context.declare(instruction)
-        except MalformedError as error:
-            raise error_at(self._file, instruction.offset, f"{instruction.name}: {error}") from None
-
-    def _instruction(self, offset: int, end: int) -> Instruction:
+    def _instruction(self, offset: int) -> Instruction:
         first, core = self._words[offset], grammar.core()
         if (opcode := core.by_number.get(first & 0xFFFF)) is None:
             raise error_at(self._file, offset, f"unknown opcode {first & 0xFFFF}")
-        self._position, self._end = offset + 1, end
+        self._position = offset + 1
+        self._end = end = offset + (first >> 16)
         try:
             if end == offset:
                 raise MalformedError("the word count is 0")
@@ -123,14 +103,17 @@ class _Parser:
                 raise MalformedError(f"the module ends after {len(self._words) - offset} of its {end - offset} words")
             type_id = self.take(core.kinds["IdResultType"]) if opcode.has_type else 0
             result_id = self.take(core.kinds["IdResult"]) if opcode.has_result else 0
-            operands, kinds = self._context.read(opcode, type_id, self)
+            if result_id in self._context.types:
+                raise MalformedError(f"the id {result_id} is defined twice")
+            if result_id and result_id >= self._bound:
+                raise MalformedError(f"the id {result_id} is not below the module's bound of {self._bound}")
+            instruction = Instruction(opcode, type_id, result_id, *self._context.read(opcode, type_id, self), offset)
             if self._position < end:
                 raise MalformedError(f"its operands end after {self._position - offset} of its {end - offset} words")
+            self._context.declare(instruction)
         except MalformedError as error:
             raise error_at(self._file, offset, f"{opcode.name}: {error}") from None
-        if opcode.name != "OpSwitch" and all(kind.is_id for kind in kinds):
-            self._only_ids[first] = opcode, kinds
-        return Instruction(opcode, type_id, result_id, operands, kinds, offset)
+        return instruction
 
     def has_more(self) -> bool:
         return self._position < self._end
