@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Literal
 
 from crosslane.spirv import grammar
@@ -25,7 +28,8 @@ def parse(data: bytes, file: str = "") -> Module:
         raise error_at(file, 1, f"the version {version:#010x} is not one of SPIR-V 1.0 to 1.{LATEST_VERSION[1]}")
     if schema:
         raise error_at(file, 4, f"the reserved word of the header is {schema}, not 0")
-    return Module(_Parser(words, bound, file).instructions(), bound, (major, minor), generator, file)
+    with _collector_paused():
+        return Module(_Parser(words, bound, file).instructions(), bound, (major, minor), generator, file)
 
 
 def write(module: Module, byte_order: Literal["little", "big"] = "little") -> bytes:
@@ -59,6 +63,18 @@ def encode(instruction: Instruction) -> list[int]:
 def byte_order_of(data: bytes) -> str | None:
     """As `struct` writes it; None for what is not a SPIR-V binary."""
     return {MAGIC.to_bytes(4, "little"): "<", MAGIC.to_bytes(4, "big"): ">"}.get(data[:4])
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Instructions form no cycles, and searching them for some takes half the time of a large module."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _words(data: bytes, file: str) -> tuple[int, ...]:

@@ -12,7 +12,7 @@ from crosslane.spirv.grammar import NumberType
 from crosslane.spirv.operands import MalformedError
 
 _INTEGER = re.compile(r"([-+]?)(?:0[xX]([0-9a-fA-F]+)|(0[0-7]*)|([1-9][0-9]{0,1500}))")
-_DECIMAL = re.compile(r"([-+]?)((?:[0-9]{1,1500}(?:\.[0-9]{0,1500})?|\.[0-9]{1,1500})(?:[eE][-+]?[0-9]+)?)")
+_DECIMAL = re.compile(r"([-+]?)((?:[0-9]{1,1500}(?:\.[0-9]{0,1500})?|\.[0-9]{1,1500})(?:[eE][-+]?[0-9]{1,20})?)")
 _HEX_FLOAT = re.compile(r"([-+]?)0[xX](?=\.?[0-9a-fA-F])([0-9a-fA-F]*)(?:\.([0-9a-fA-F]*))?[pP]([-+]?[0-9]{1,20})")
 
 
