@@ -1,4 +1,4 @@
-"""Assemble, disassemble and inspect SPIR-V."""
+"""Assemble, disassemble, validate and inspect SPIR-V."""
 
 from __future__ import annotations
 
@@ -10,15 +10,11 @@ from typing import TYPE_CHECKING
 
 from crosslane.cli.output import add_output_option, protect_input, write_output
 from crosslane.errors import Error
+from crosslane.spirv.environments import DEFAULT_ENVIRONMENT, ENVIRONMENTS
 
 # Each action imports its part of the library, so that the other commands start no slower.
 if TYPE_CHECKING:
     from crosslane.spirv.module import Module
-
-# The newest SPIR-V that each environment takes.
-_ENVIRONMENTS = {f"spv1.{minor}": (1, minor) for minor in range(7)} | {
-    f"vulkan1.{vulkan}": (1, minor) for vulkan, minor in enumerate([0, 3, 5, 6, 6])
-}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,9 +25,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parsers[name].add_argument("file", metavar="FILE", help="the input, or - for standard input")
         add_output_option(parsers[name])
     parsers["as"].add_argument(
-        "--target-env", metavar="ENV", choices=_ENVIRONMENTS, help="sets the version: spv1.3, vulkan1.2 and so on"
+        "--target-env", metavar="ENV", choices=ENVIRONMENTS, help="sets the version: spv1.3, vulkan1.2 and so on"
     )
     parsers["dis"].add_argument("--raw-id", action="store_true", help="write ids as numbers, not as names")
+    parsers["val"].add_argument(
+        "--target-env",
+        metavar="ENV",
+        choices=ENVIRONMENTS,
+        default=DEFAULT_ENVIRONMENT,
+        help="whose rules apply: spv1.6 (the default), vulkan1.2 and so on",
+    )
+    parsers["val"].add_argument("--scalar-block-layout", action="store_true", help="blocks need only scalar alignment")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -47,7 +51,8 @@ def _assemble(arguments: argparse.Namespace) -> bytes:
     data, file = _read(arguments.file)
     if binary.byte_order_of(data):
         raise Error(f"{file} is a SPIR-V binary, not text")
-    return binary.write(assemble(data.decode(errors="surrogateescape"), file, _ENVIRONMENTS.get(arguments.target_env)))
+    version = ENVIRONMENTS[arguments.target_env].newest_version if arguments.target_env else None
+    return binary.write(assemble(data.decode(errors="surrogateescape"), file, version))
 
 
 def _disassemble(arguments: argparse.Namespace) -> bytes:
@@ -55,6 +60,14 @@ def _disassemble(arguments: argparse.Namespace) -> bytes:
     from crosslane.spirv.disassembler import disassemble
 
     return disassemble(_read_binary(arguments), not arguments.raw_id).encode(errors="surrogateescape")
+
+
+def _validate(arguments: argparse.Namespace) -> bytes:
+    """Check a binary against the rules of SPIR-V and Vulkan."""
+    from crosslane.spirv.validation import validate
+
+    validate(_read_binary(arguments), arguments.target_env, scalar_block_layout=arguments.scalar_block_layout)
+    return b""
 
 
 def _reflect(arguments: argparse.Namespace) -> bytes:
@@ -77,4 +90,4 @@ def _read(file: str) -> tuple[bytes, str]:
         raise Error(f"cannot read {file}: {error.strerror}") from None
 
 
-_ACTIONS = {"as": _assemble, "dis": _disassemble, "reflect": _reflect}
+_ACTIONS = {"as": _assemble, "dis": _disassemble, "val": _validate, "reflect": _reflect}

@@ -1,0 +1,25 @@
+"""The target environments: what a module is going to be given to."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Environment:
+    name: str
+    newest_version: tuple[int, int]
+    vulkan: tuple[int, int] | None = None
+
+
+ENVIRONMENTS = {
+    environment.name: environment
+    for environment in (
+        *(Environment(f"spv1.{minor}", (1, minor)) for minor in range(7)),
+        Environment("vulkan1.0", (1, 0), (1, 0)),
+        Environment("vulkan1.1", (1, 3), (1, 1)),
+        Environment("vulkan1.1spv1.4", (1, 4), (1, 1)),
+        Environment("vulkan1.2", (1, 5), (1, 2)),
+        Environment("vulkan1.3", (1, 6), (1, 3)),
+        Environment("vulkan1.4", (1, 6), (1, 4)),
+    )
+}
+DEFAULT_ENVIRONMENT = "spv1.6"

@@ -1,0 +1,177 @@
+"""The result and operand types of arithmetic, logic, comparisons, conversions and subgroup operations."""
+
+from .program import Node, Program
+from .rules import Rules, opcodes
+from .shapes import (
+    ANY,
+    AS_MANY,
+    AS_WIDE,
+    BOOL,
+    BOOLS,
+    COMPONENT,
+    FLOAT,
+    FLOAT32,
+    FLOAT_VECTOR,
+    FLOATS,
+    INT,
+    INT32,
+    INTS,
+    MATRIX,
+    NUMBERS,
+    OF_RESULT,
+    OTHER_WIDTH,
+    PLAIN,
+    POINTER,
+    SAME,
+    UNSIGNED,
+    VECTOR,
+    Shape,
+    bits,
+    components,
+    declared_by,
+    expect,
+    expect_signature,
+    is_cooperative,
+    like,
+    sized_like,
+)
+
+RULES = Rules()
+
+_MATCHING_INTS = INTS & AS_MANY & AS_WIDE
+_PAIR = Shape(
+    "a structure of two members of one integer type",
+    lambda t, n: t.name == "OpTypeStruct" and len(t.args) == 2 and t.args[0] is t.args[1] and INTS.fits(t.args[0], n),
+)
+_MEMBER = Shape("of the type of the result's members", lambda t, n: t is n.type.args[0])
+_BALLOT = UNSIGNED & bits(32) & components(4)
+_INDEX = Shape("an unsigned integer", lambda t, _: t.name == "OpTypeInt" and not t.args[1])
+_SCENE = declared_by("OpTypeAccelerationStructureKHR", "an acceleration structure")
+_POINT = FLOATS & bits(32) & components(3)
+_QUERY = Shape("a pointer to a ray query", lambda t, _: t.pointee.name == "OpTypeRayQueryKHR")
+_RAY = (_POINT, FLOAT32, _POINT, FLOAT32)
+
+# The result, then the id operands in their order. A subgroup operation's first one is its scope.
+_TABLE: dict[str, tuple[Shape, ...]] = {
+    "FNegate FAdd FSub FMul FDiv FRem FMod": (FLOATS, SAME, SAME),
+    "SNegate IAdd ISub IMul SDiv SRem SMod Not BitwiseOr BitwiseXor BitwiseAnd": (INTS, _MATCHING_INTS, _MATCHING_INTS),
+    "UDiv UMod": (UNSIGNED, SAME, SAME),
+    "ShiftLeftLogical ShiftRightLogical ShiftRightArithmetic": (INTS, _MATCHING_INTS, INTS & AS_MANY),
+    "BitFieldInsert": (INTS, SAME, SAME, INT, INT),
+    "BitFieldSExtract BitFieldUExtract BitReverse": (INTS, SAME, INT, INT),
+    "BitCount": (INTS, INTS & AS_MANY),
+    "IAddCarry ISubBorrow UMulExtended": (_PAIR, _MEMBER & UNSIGNED, _MEMBER),
+    "SMulExtended": (_PAIR, _MEMBER, _MEMBER),
+    "Dot": (FLOAT, VECTOR & OF_RESULT, like(0)),
+    "VectorTimesScalar": (FLOAT_VECTOR, SAME, COMPONENT),
+    "MatrixTimesScalar": (MATRIX, SAME, Shape("of its component type", lambda t, n: t is n.type.args[0].scalar)),
+    "VectorTimesMatrix": (FLOAT_VECTOR, FLOAT_VECTOR, MATRIX),
+    "MatrixTimesVector": (FLOAT_VECTOR, MATRIX, FLOAT_VECTOR),
+    "MatrixTimesMatrix": (MATRIX, MATRIX, MATRIX),
+    "OuterProduct": (MATRIX, FLOAT_VECTOR, FLOAT_VECTOR),
+    "Transpose": (MATRIX, MATRIX),
+    "Any All": (BOOL, VECTOR & OF_RESULT),
+    "IsNan IsInf IsFinite IsNormal SignBitSet LessOrGreater Ordered Unordered FOrdEqual FUnordEqual FOrdNotEqual "
+    "FUnordNotEqual FOrdLessThan FUnordLessThan FOrdGreaterThan FUnordGreaterThan FOrdLessThanEqual "
+    "FUnordLessThanEqual FOrdGreaterThanEqual FUnordGreaterThanEqual": (BOOLS, FLOATS & AS_MANY, like(0)),
+    "IEqual INotEqual UGreaterThan SGreaterThan UGreaterThanEqual SGreaterThanEqual ULessThan SLessThan "
+    "ULessThanEqual SLessThanEqual": (BOOLS, INTS & AS_MANY, INTS & sized_like(0)),
+    "LogicalEqual LogicalNotEqual LogicalOr LogicalAnd LogicalNot": (BOOLS, SAME, SAME),
+    "Select": (ANY, BOOLS, SAME, SAME),
+    "ConvertFToU": (UNSIGNED, FLOATS & AS_MANY),
+    "ConvertFToS": (INTS, FLOATS & AS_MANY),
+    "ConvertSToF ConvertUToF": (FLOATS, INTS & AS_MANY),
+    "UConvert": (UNSIGNED, INTS & AS_MANY & OTHER_WIDTH),
+    "SConvert": (INTS, INTS & AS_MANY & OTHER_WIDTH),
+    "FConvert": (FLOATS, FLOATS & AS_MANY & Shape("and another type", lambda t, n: t is not n.type)),
+    "QuantizeToF16": (FLOATS & bits(32), SAME),
+    "DPdx DPdy Fwidth DPdxFine DPdyFine FwidthFine DPdxCoarse DPdyCoarse FwidthCoarse": (FLOATS & bits(32), SAME),
+    "ConvertPtrToU": (_INDEX, POINTER),
+    "ConvertUToPtr": (POINTER, INT),
+    "PtrCastToGeneric GenericCastToPtr GenericCastToPtrExplicit": (POINTER, POINTER),
+    "Bitcast": (NUMBERS | POINTER, NUMBERS | POINTER),
+    "PtrEqual PtrNotEqual": (BOOL, POINTER, POINTER),
+    "PtrDiff": (INT, POINTER, like(0)),
+    "CopyObject": (Shape("other than void", lambda t, _: t.name != "OpTypeVoid"), SAME),
+    "VectorExtractDynamic": (PLAIN, VECTOR & OF_RESULT, INT),
+    "VectorInsertDynamic": (VECTOR, SAME, COMPONENT, INT),
+    "GroupNonUniformElect": (BOOL,),
+    "GroupNonUniformAll GroupNonUniformAny": (BOOL, ANY, BOOL),
+    "GroupNonUniformAllEqual": (BOOL, ANY, PLAIN),
+    "GroupNonUniformBroadcast GroupNonUniformBroadcastFirst GroupNonUniformShuffle GroupNonUniformShuffleXor "
+    "GroupNonUniformShuffleUp GroupNonUniformShuffleDown GroupNonUniformQuadBroadcast GroupNonUniformQuadSwap "
+    "GroupNonUniformRotateKHR": (PLAIN, ANY, SAME, _INDEX),
+    "GroupNonUniformBallot": (_BALLOT, ANY, BOOL),
+    "GroupNonUniformInverseBallot GroupNonUniformBallotBitExtract": (BOOL, ANY, _BALLOT, _INDEX),
+    "GroupNonUniformBallotBitCount GroupNonUniformBallotFindLSB GroupNonUniformBallotFindMSB": (_INDEX, ANY, _BALLOT),
+    "GroupNonUniformIAdd GroupNonUniformIMul GroupNonUniformSMin GroupNonUniformSMax GroupNonUniformBitwiseAnd "
+    "GroupNonUniformBitwiseOr GroupNonUniformBitwiseXor": (INTS, ANY, SAME, INTS),
+    "GroupNonUniformUMin GroupNonUniformUMax": (UNSIGNED, ANY, SAME, INTS),
+    "GroupNonUniformFAdd GroupNonUniformFMul GroupNonUniformFMin GroupNonUniformFMax": (FLOATS, ANY, SAME, INTS),
+    "GroupNonUniformLogicalAnd GroupNonUniformLogicalOr GroupNonUniformLogicalXor": (BOOLS, ANY, SAME, INTS),
+    "TraceRayKHR": (ANY, _SCENE, INT32, INT32, INT32, INT32, INT32, *_RAY, POINTER),
+    "ReportIntersectionKHR": (BOOL, FLOAT32, _INDEX),
+    "ExecuteCallableKHR": (ANY, _INDEX, POINTER),
+    "RayQueryInitializeKHR": (ANY, _QUERY, _SCENE, INT32, INT32, *_RAY),
+    "RayQueryProceedKHR": (BOOL, _QUERY),
+    "RayQueryGetIntersectionTypeKHR": (INT32, _QUERY, INT32),
+    "SetMeshOutputsEXT EmitMeshTasksEXT": (ANY, _INDEX, _INDEX, _INDEX),
+}
+_SIGNATURES = {name: signature for names, signature in _TABLE.items() for name in opcodes(names)}
+
+
+@RULES.on(" ".join(_TABLE))
+def _signature(node: Node, program: Program) -> None:
+    if not (program.has_cooperative_types and is_cooperative(node)):
+        expect_signature(node, node.ids, _SIGNATURES[node.name])
+
+
+@RULES.on("VectorTimesMatrix MatrixTimesVector MatrixTimesMatrix OuterProduct Transpose")
+def _linear_algebra(node: Node, program: Program) -> None:
+    if is_cooperative(node):
+        return
+    types = [each.type for each in (node, *node.ids)]
+    columns = [each.args[0] if each.name == "OpTypeMatrix" else each for each in types]
+    node.require(len({column.scalar for column in columns}) == 1, "the component types must be the same")
+    # Rows and columns, with a vector taken as one column.
+    result, left, *rest = [(c.count, 1 if c is t else t.args[1]) for t, c in zip(types, columns, strict=True)]
+    if node.name == "OpTranspose":
+        node.require(result == left[::-1], "the result must have the operand's rows as its columns")
+        return
+    right = rest[0]
+    if node.name == "OpVectorTimesMatrix":
+        left, result = left[::-1], result[::-1]
+    elif node.name == "OpOuterProduct":
+        right = right[::-1]
+    node.require(left[1] == right[0] and result == (left[0], right[1]), "the rows and columns do not fit together")
+
+
+@RULES.on("Select")
+def _select(node: Node, program: Program) -> None:
+    if node.type.is_pointer:
+        node.require(program.may_compute(node.type), "selecting a pointer needs variable pointers")
+    elif program.version < (1, 4):
+        expect(node, node, PLAIN)
+    if node.args[0].type.count > 1 or (program.version < (1, 4) and node.type.count > 1):
+        expect(node, node.args[0], BOOLS & AS_MANY, "condition")
+
+
+@RULES.on("Bitcast")
+def _bitcast(node: Node, program: Program) -> None:
+    result, source = node.type, node.args[0].type
+    if result.is_pointer != source.is_pointer:
+        expect(node, node.args[0] if result.is_pointer else node, INTS)
+    elif result.width and source.width:
+        node.require(result.width * result.count == source.width * source.count, "it must keep the number of bits")
+
+
+@RULES.on("ConvertPtrToU ConvertUToPtr")
+def _address(node: Node, program: Program) -> None:
+    pointer = node.type if node.type.is_pointer else node.args[0].type
+    node.require(program.is_physical(pointer), "only a physical pointer has an address")
+
+
+@RULES.on("BitFieldInsert BitFieldSExtract BitFieldUExtract BitReverse BitCount")
+def _bit_field(node: Node, program: Program) -> None:
+    if program.vulkan and not is_cooperative(node):
+        node.require(node.args[0].type.width == 32, "Vulkan takes only a 32-bit base")

@@ -1,0 +1,64 @@
+"""Constants and specialization constants."""
+
+from .composites import expect_constituents
+from .program import Node, Program
+from .rules import Rules, opcodes
+from .shapes import BOOL, FLOAT, INT, expect
+from .types import OPAQUE
+
+RULES = Rules()
+
+_SPECIALIZABLE = opcodes(
+    "SConvert UConvert FConvert SNegate Not IAdd ISub IMul UDiv SDiv UMod SRem SMod ShiftRightLogical "
+    "ShiftRightArithmetic ShiftLeftLogical BitwiseOr BitwiseXor BitwiseAnd VectorShuffle CompositeExtract "
+    "CompositeInsert LogicalOr LogicalAnd LogicalNot LogicalEqual LogicalNotEqual Select IEqual INotEqual ULessThan "
+    "SLessThan UGreaterThan SGreaterThan ULessThanEqual SLessThanEqual UGreaterThanEqual SGreaterThanEqual "
+    "QuantizeToF16 CooperativeMatrixLengthKHR CooperativeMatrixLengthNV"
+)
+_WITHOUT_NULL = OPAQUE | opcodes("TypeVoid TypeFunction TypeRuntimeArray")
+
+
+@RULES.on("ConstantTrue ConstantFalse SpecConstantTrue SpecConstantFalse")
+def _boolean(node: Node, program: Program) -> None:
+    expect(node, node, BOOL)
+
+
+@RULES.on("Constant SpecConstant")
+def _number(node: Node, program: Program) -> None:
+    expect(node, node, INT | FLOAT)
+    width, bits = node.type.width, node.args[0]
+    if width < 32:
+        is_negative = node.type.name == "OpTypeInt" and node.type.args[1] and bits >> width - 1 & 1
+        extension = (1 << 32 - width) - 1 if is_negative else 0
+        node.require(bits >> width == extension, "the literal's high bits must be zero, or copies of its sign")
+
+
+@RULES.on("ConstantComposite SpecConstantComposite")
+def _composite(node: Node, program: Program) -> None:
+    for constituent in node.ids:
+        if not (constituent.is_constant or constituent.name == "OpUndef"):
+            raise node.fault(f"{constituent} must be a constant")
+        if node.name == "OpConstantComposite" and constituent.name.startswith("OpSpec"):
+            raise node.fault(f"{constituent} can be specialized, so this must be an OpSpecConstantComposite")
+    expect_constituents(node)
+
+
+@RULES.on("ConstantNull")
+def _null(node: Node, program: Program) -> None:
+    node.require(not node.type.holds & _WITHOUT_NULL, "the type has no null value")
+    node.require(node.type.storage != "PhysicalStorageBuffer", "a PhysicalStorageBuffer pointer has no null value")
+
+
+@RULES.on("Undef")
+def _undefined(node: Node, program: Program) -> None:
+    node.require(node.type.name != "OpTypeVoid", "the result type must not be void")
+
+
+@RULES.on("SpecConstantOp")
+def _operation(node: Node, program: Program) -> None:
+    if "Kernel" not in program.capabilities:
+        node.require(node.args[0] in _SPECIALIZABLE, f"a shader cannot specialize {node.args[0]}")
+        if not node.args[0].startswith("OpCooperative"):
+            node.require(
+                all(each.is_constant or each.name == "OpUndef" for each in node.ids), "it takes only constants"
+            )
