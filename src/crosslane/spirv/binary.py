@@ -28,7 +28,7 @@ def parse(data: bytes, file: str = "") -> Module:
         raise error_at(file, 1, f"the version {version:#010x} is not one of SPIR-V 1.0 to 1.{LATEST_VERSION[1]}")
     if schema:
         raise error_at(file, 4, f"the reserved word of the header is {schema}, not 0")
-    with _collector_paused():
+    with collector_paused():
         return Module(_Parser(words, bound, file).instructions(), bound, (major, minor), generator, file)
 
 
@@ -66,8 +66,8 @@ def byte_order_of(data: bytes) -> str | None:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Instructions form no cycles, and searching them for some takes half the time of a large module."""
+def collector_paused() -> Iterator[None]:
+    """Nothing dies while a module is read, and searching for garbage takes half the time of a large module."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

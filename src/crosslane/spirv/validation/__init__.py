@@ -4,6 +4,7 @@ It stops at the first broken rule. The stages run in a fixed order and each reli
 operands that must be values are, and after `types`, every type is sound and holds only earlier types. Nothing recurses.
 """
 
+from crosslane.spirv.binary import collector_paused
 from crosslane.spirv.environments import DEFAULT_ENVIRONMENT, ENVIRONMENTS
 from crosslane.spirv.module import Module, error_at
 
@@ -69,9 +70,10 @@ _STAGES = (
 def validate(module: Module, environment: str = DEFAULT_ENVIRONMENT, *, scalar_block_layout: bool = False) -> None:
     """Raises a CompileError for the first rule that a module from `binary.parse` breaks."""
     try:
-        program = Program(module, ENVIRONMENTS[environment], scalar_block_layout)
-        for stage in _STAGES:
-            stage(program)
+        with collector_paused():
+            program = Program(module, ENVIRONMENTS[environment], scalar_block_layout)
+            for stage in _STAGES:
+                stage(program)
     except RuleError as error:
         node = error.node
         subject = f"{node} = {node.name}" if node.id else node.name
