@@ -2,25 +2,26 @@
 
 import functools
 import itertools
+import os
 
 import pytest
 from devices.cpp import CppDevice
-from devices.interpreted import InterpretedDevice
+from devices.interpreted import MACHINES, InterpretedDevice
 
 import crosslane as xl
 from crosslane.tools import conform
 
 GROUPS = list(dict.fromkeys(case.group for case in conform.all_cases()))
-# A second machine of a vendor differs from the first in its warps and atomics.
 ABOUT_THREADS = ["blocks", "control", "warps", "atomics"]
+QUICK_TO_COMPILE = [group for group in GROUPS if group not in ("functions", "libraries", "narrow-floats")]
+# The emulated card runs the whole suite from NVIDIA's IR, and a vendor's second machine differs mostly in its warps.
 RUNS = {
     **{device.name: GROUPS for device in xl.devices()},
-    "cpp": GROUPS,
-    "gfx90a": GROUPS,
-    "gfx1201": ABOUT_THREADS,
-    "sm_75": [group for group in GROUPS if group != "ptx"],  # which passes through as text; the emulator runs it
-    "sm_90": ABOUT_THREADS,
+    **dict.fromkeys(("cpp", "gfx90a"), QUICK_TO_COMPILE),
+    **dict.fromkeys(("gfx1201", "sm_75"), ("warps",)),
 }
+if os.environ.get("CROSSLANE_THOROUGH"):
+    RUNS = dict.fromkeys([*RUNS, *MACHINES], GROUPS)
 
 
 @pytest.fixture(scope="session")

@@ -37,9 +37,9 @@ def check_kernel(inspect, request, name, block, machine):
 
 @pytest.mark.parametrize("machine", MACHINES)
 def test_the_conformance_kernels_link_and_take_the_arguments_that_the_runtime_packs(inspect, machine):
-    """The four share out the kernels, unless $CROSSLANE_THOROUGH is set: each would take half a minute."""
+    """The four share out half of the kernels, unless $CROSSLANE_THOROUGH is set: each would take half a minute."""
     kernels = list({(kernel.source, kernel.name): kernel for kernel in conform.all_kernels()}.values())
-    for kernel in kernels if os.environ.get("CROSSLANE_THOROUGH") else kernels[MACHINES.index(machine) :: 4]:
+    for kernel in kernels if os.environ.get("CROSSLANE_THOROUGH") else kernels[2 * MACHINES.index(machine) :: 8]:
         request = make_request(str(kernel.source.path), None, kernel.source.language, **kernel.source.options)
         check_kernel(inspect, request, kernel.name, kernel.block, machine)
 
