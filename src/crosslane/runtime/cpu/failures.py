@@ -40,9 +40,10 @@ class Failures(NamedTuple):
             limit = f"{MAX_COOPERATIVE_BLOCKS} blocks"
             return LaunchError(f"kernel '{self.name}' waits for its grid, so it may have at most {limit}")
         if status == Status.FAILED:
-            message = self.locate(outcome.message.decode(errors="replace"))
-            place = tuple(outcome.block_then_thread)
-            return LaunchError(f"{message} (kernel '{self.name}', block {place[:3]}, thread {place[3:]})")
+            from crosslane.abi.reports import Failure  # not on the way to a first launch
+
+            failure = Failure(outcome.message.decode(errors="replace"), self.name, tuple(outcome.block_then_thread))
+            return LaunchError(failure.text(self.locate))
         from crosslane.runtime.cpu.source_lines import line_of  # slow to import, and seldom needed
 
         line = line_of(self.executable.code, self.executable.entry, outcome.instruction - self.entry)

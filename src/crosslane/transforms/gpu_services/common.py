@@ -25,10 +25,6 @@ def service_address(module: Module, function: flow.Function, service: Service, s
     return Builder.at_start(function.body)(memory.Address, type=pointer(Space.GLOBAL), symbol=service.value)
 
 
-def functions_of(module: Module) -> list[flow.Function]:
-    return [op for op in module.body if isinstance(op, flow.Function)]
-
-
 def atomic(
     b: Builder, kind: str, address: Value, value: Value, scope: str = "device", ordering: str = "relaxed"
 ) -> Value:

@@ -11,17 +11,17 @@ from functools import reduce
 from crosslane.abi.gpu import Service
 from crosslane.core.ir import Module, Value
 from crosslane.core.types import I32, I64
-from crosslane.dialects import arith, gpu, memory
+from crosslane.dialects import arith, flow, gpu, memory
 from crosslane.dialects.builder import Builder
 from crosslane.transforms.block_memory import shared_words
-from crosslane.transforms.gpu_services.common import atomic, functions_of, service_address
+from crosslane.transforms.gpu_services.common import atomic, service_address
 
 _COUNT_BITS = 24
 _ARRIVED, _ENDED, _PASSED = (1 << field * _COUNT_BITS for field in range(3))
 
 
 def lower_grid_barriers(module: Module) -> None:
-    for function in functions_of(module):
+    for function in module.walk(flow.Function):
         if barriers := function.walk(gpu.GridBarrier):
             b = Builder.at_start(function.body)
             word = service_address(module, function, Service.GRID)

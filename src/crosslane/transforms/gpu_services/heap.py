@@ -12,7 +12,7 @@ from crosslane.core.ir import Module, Operation, Value
 from crosslane.core.types import I32, I64, PTR
 from crosslane.dialects import arith, flow, gpu, memory
 from crosslane.dialects.builder import Builder
-from crosslane.transforms.gpu_services.common import atomic, functions_of, service_address
+from crosslane.transforms.gpu_services.common import atomic, service_address
 
 _STACKS = 64  # for each size. Those of the sizes below 16 are not used, and hold the top of the heap instead.
 _HEADER = 16
@@ -22,7 +22,7 @@ _BAD_FREE = "it freed an address which is free already or did not come from mall
 
 
 def lower_heap(module: Module, size: int = SERVICE_BYTES[Service.HEAP]) -> None:
-    for function in functions_of(module):
+    for function in module.walk(flow.Function):
         if ops := [op for op in function.walk() if isinstance(op, memory.Allocate | memory.Free)]:
             base = service_address(module, function, Service.HEAP, size)
             for op in ops:

@@ -8,9 +8,9 @@ from functools import partial
 from crosslane.abi.gpu import SERVICE_BYTES, Report, Service
 from crosslane.core.ir import Module, Value
 from crosslane.core.types import I8, I32, I64, PTR, PointerType
-from crosslane.dialects import arith, gpu, memory
+from crosslane.dialects import arith, flow, gpu, memory
 from crosslane.dialects.builder import Builder
-from crosslane.transforms.gpu_services.common import atomic, copy_bytes, functions_of, service_address
+from crosslane.transforms.gpu_services.common import atomic, copy_bytes, service_address
 from crosslane.transforms.gpu_services.formats import string_argument, string_length
 
 _CAPACITY = SERVICE_BYTES[Service.REPORT] - Report.RECORDS
@@ -18,7 +18,7 @@ _WORD = I64.size
 
 
 def lower_prints(module: Module) -> None:
-    for function in functions_of(module):
+    for function in module.walk(flow.Function):
         if prints := function.walk(gpu.Print):
             report = service_address(module, function, Service.REPORT)
             for op in prints:

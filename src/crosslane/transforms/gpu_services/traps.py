@@ -12,14 +12,14 @@ from crosslane.core.ir import Module, Value
 from crosslane.core.types import BOOL, I32, Space, pointer
 from crosslane.dialects import flow, gpu, memory
 from crosslane.dialects.builder import Builder
-from crosslane.transforms.gpu_services.common import atomic, copy_bytes, functions_of, service_address
+from crosslane.transforms.gpu_services.common import atomic, copy_bytes, service_address
 
 _MAX_TEXT = 2048  # of a message, and of a kernel's name
 
 
 def lower_traps(module: Module) -> None:
     texts: dict[bytes, str] = {}
-    for function in functions_of(module):
+    for function in module.walk(flow.Function):
         if traps := function.walk(gpu.Trap):
             scope = _enclose(function)
             report = service_address(module, function, Service.REPORT)
