@@ -106,6 +106,13 @@ def test_a_nested_namespace(crosslane):
     subprocess.run(["g++", "-std=c++17", "-fsyntax-only", "use.cpp"], check=True)
 
 
+def test_ir_may_be_optimised_in_place(crosslane):
+    crosslane(*COMPILE, "--target", "ir", "-o", "k.xlir")
+    assert "flow.call" in Path("k.xlir").read_text()
+    assert crosslane("compile", "k.xlir", "--target", "ir", "-O", "-o", "k.xlir") == (0, "", "")
+    assert "flow.call" not in Path("k.xlir").read_text()
+
+
 def test_a_mistake_gives_a_diagnostic_and_leaves_the_output_alone(crosslane):
     Path("out").write_text("before")
     status, _, err = crosslane("compile", "my dir/k.cu", "-Iinc", "--target", "ir", "-o", "out")

@@ -46,7 +46,6 @@ def run(arguments: argparse.Namespace) -> None:
         raise Error(f"the target '{arguments.target}' is not supported by this version; use {', '.join(_TARGETS)}")
     if arguments.target == "amdgpu" and arguments.output == "-" and sys.stdout.isatty():
         raise Error("a code object is not text; name a file for it with -o")
-    protect_input(arguments.file, arguments.output)
     definitions = (define.partition("=") for define in arguments.defines)
     request = make_request(
         arguments.file,
@@ -56,6 +55,8 @@ def run(arguments: argparse.Namespace) -> None:
         std=arguments.std,
         fast_math=arguments.fast_math,
     )
+    if not request.language == arguments.target == "ir":  # IR may be optimised in place
+        protect_input(arguments.file, arguments.output)
     write_output(arguments.output, _compiled(request, arguments))
     if arguments.target != "ir" and not arguments.kernels and not listings.has_kernels(request):
         print(Diagnostic(request.file, 0, 0, listings.NO_KERNEL, "warning"), file=sys.stderr)
