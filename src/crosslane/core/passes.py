@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TextIO
 
-from crosslane.core.ir import Module
+from crosslane.core.ir import Module, Operation
 from crosslane.core.limits import deep_recursion
 from crosslane.core.printer import print_module
-from crosslane.core.verifier import verify
+from crosslane.core.verifier import InvalidIR, verify, verify_bottom
 from crosslane.errors import Error, InternalError
 
 P = ParamSpec("P")
@@ -77,6 +77,14 @@ class PassManager:
                     raise internal_error(name, failure, original() if original else module) from failure
         if self.timing:
             log.writelines(f"{1e3 * spent:9.2f} ms  {name}\n" for name, spent in seconds.items())
+
+
+def check_lowered(lowered: Module, accepts: Callable[[Operation], bool], original: Module) -> None:
+    """What a pipeline leaves that its emitter does not accept is our bug, and is reported with the `original`."""
+    try:
+        verify_bottom(lowered, accepts)
+    except InvalidIR as failure:
+        raise internal_error("verify-bottom", failure, original) from failure
 
 
 def internal_error(stage: str, failure: Exception, module: Module) -> InternalError:

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
+
+from crosslane.abi.executable import LaunchShape
 from crosslane.core.ir import Module
 from crosslane.core.passes import Pass, PassManager
 from crosslane.dialects import flow, shader
+from crosslane.transforms.choose_assembly import choose_assembly
 from crosslane.transforms.expand_textures import expand_textures
 from crosslane.transforms.flatten_branches import flatten_branches
 from crosslane.transforms.forward_memory import forward_memory
@@ -12,11 +16,13 @@ from crosslane.transforms.hoist_invariants import hoist_invariants
 from crosslane.transforms.infer_address_spaces import infer_address_spaces
 from crosslane.transforms.inline import inline
 from crosslane.transforms.lower_recursion import lower_recursion
+from crosslane.transforms.lower_switches import lower_switches
 from crosslane.transforms.merge_continues import merge_continues
 from crosslane.transforms.promote_locals import promote_locals
 from crosslane.transforms.remove_dead_code import remove_dead_code
 from crosslane.transforms.shader_pipelines import CLEAN_UP_SHADERS
 from crosslane.transforms.simplify import simplify
+from crosslane.transforms.specialise import specialise
 from crosslane.transforms.split_chosen_accesses import split_chosen_accesses
 from crosslane.transforms.split_inductions import split_inductions
 from crosslane.transforms.unroll import unroll_innermost
@@ -62,6 +68,18 @@ LOOP_PASSES: list[Pass] = [
     remove_dead_code,
 ]
 AFTER_INLINING = BEFORE_LOOP_PASSES + LOOP_PASSES
+
+
+def opening_passes(shape: LaunchShape | None) -> list[Pass]:
+    """They leave a kernel with no calls, textures or switches. Without a `shape` it takes any block."""
+    return [
+        choose_assembly,
+        lower_recursion,
+        inline,
+        *([partial(specialise, shape=shape)] if shape else []),
+        partial(expand_textures, shape=shape),
+        lower_switches,
+    ]
 
 
 def clean_up(module: Module) -> None:

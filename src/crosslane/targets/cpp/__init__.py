@@ -19,8 +19,7 @@ from collections.abc import Sequence
 from crosslane.abi.executable import LaunchShape
 from crosslane.core.ir import Module
 from crosslane.core.limits import deep_recursion
-from crosslane.core.passes import PassManager, internal_error
-from crosslane.core.verifier import InvalidIR, verify_bottom
+from crosslane.core.passes import PassManager, check_lowered
 from crosslane.targets.cpp.declarations import Declarations
 from crosslane.targets.cpp.kernels import KernelEmitter
 from crosslane.targets.cpp.pipeline import passes_for
@@ -44,8 +43,5 @@ def _emit(module: Module, symbol: str, shape: LaunchShape | None, declarations: 
     shared_bytes = checked_shared_bytes(kernel, KernelEmitter.MAX_SHARED_BYTES)
     max_threads = declarations.functions[symbol].max_threads
     PassManager().run(kernel, passes_for(shape, max_threads), original=lambda: module)
-    try:
-        verify_bottom(kernel, KernelEmitter.accepts)
-    except InvalidIR as failure:
-        raise internal_error("verify-bottom", failure, module) from failure
+    check_lowered(kernel, KernelEmitter.accepts, module)
     return KernelEmitter(kernel, declarations, shape, shared_bytes)

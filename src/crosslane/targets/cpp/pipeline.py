@@ -8,27 +8,21 @@ from crosslane.abi.executable import LaunchShape
 from crosslane.core.passes import Pass
 from crosslane.targets.cpp.thread_loops import loop_over_threads
 from crosslane.transforms.check_warp_meetings import check_warp_meetings
-from crosslane.transforms.choose_assembly import choose_assembly
 from crosslane.transforms.expand_atomics import expand_atomics
 from crosslane.transforms.expand_copies import expand_copies
 from crosslane.transforms.expand_half_conversions import expand_half_conversions
 from crosslane.transforms.expand_math import expand_math
 from crosslane.transforms.expand_narrow_floats import expand_narrow_floats
-from crosslane.transforms.expand_textures import expand_textures
 from crosslane.transforms.expand_wide_integers import expand_wide_integers
 from crosslane.transforms.hoist_invariants import hoist_invariants
-from crosslane.transforms.inline import inline
 from crosslane.transforms.interleave_grid_loops import interleave_grid_loops
 from crosslane.transforms.locate_traps import locate_traps
-from crosslane.transforms.lower_recursion import lower_recursion
-from crosslane.transforms.lower_switches import lower_switches
 from crosslane.transforms.lower_warp_operations import lower_warp_operations
 from crosslane.transforms.merge_continues import merge_continues
-from crosslane.transforms.pipelines import AFTER_INLINING
+from crosslane.transforms.pipelines import AFTER_INLINING, opening_passes
 from crosslane.transforms.remove_dead_code import remove_dead_code
 from crosslane.transforms.separate_lanes import separate_lanes
 from crosslane.transforms.simplify import simplify
-from crosslane.transforms.specialise import specialise
 from crosslane.transforms.split_barriers import split_barriers
 from crosslane.transforms.spread_locals import spread_gang_locals
 from crosslane.transforms.widen import VectorUnit, widen
@@ -39,12 +33,7 @@ _ARRAYS = VectorUnit(gather_sizes=_SIZES, scatter_sizes=_SIZES, table_bytes=0, h
 
 def passes_for(shape: LaunchShape | None, max_threads: int) -> list[Pass]:
     return [
-        choose_assembly,
-        lower_recursion,
-        inline,
-        *([partial(specialise, shape=shape)] if shape else []),
-        partial(expand_textures, shape=shape),
-        lower_switches,
+        *opening_passes(shape),
         *AFTER_INLINING,
         # Still code for one thread.
         check_warp_meetings,

@@ -10,8 +10,7 @@ from crosslane.abi.cpu import MAX_SHARED_BYTES
 from crosslane.abi.executable import Executable, LaunchShape
 from crosslane.core.ir import Module
 from crosslane.core.limits import deep_recursion
-from crosslane.core.passes import PassManager, internal_error
-from crosslane.core.verifier import InvalidIR, verify_bottom
+from crosslane.core.passes import PassManager, check_lowered, internal_error
 from crosslane.targets.cpu.emitter import CpuEmitter
 from crosslane.targets.cpu.machines import machine_named
 from crosslane.targets.cpu.pipeline import passes_for
@@ -43,9 +42,6 @@ def _lower(module: Module, symbol: str, shape: LaunchShape, machine: str | None)
         kernel = extract_kernel(module, symbol)
         shared_bytes = checked_shared_bytes(kernel, MAX_SHARED_BYTES)
         PassManager().run(kernel, passes_for(shape, unit), original=lambda: module)
-        try:
-            verify_bottom(kernel, CpuEmitter.accepts)
-        except InvalidIR as failure:
-            raise internal_error("verify-bottom", failure, module) from failure
+        check_lowered(kernel, CpuEmitter.accepts, module)
         emitter = CpuEmitter(kernel, machine_named(machine))
         return emitter.text(), emitter, shared_bytes

@@ -13,34 +13,28 @@ from crosslane.targets.cpu.gangs import best_gang
 from crosslane.targets.cpu.pairs import use_pair_products
 from crosslane.transforms.buffer_rows import buffer_rows
 from crosslane.transforms.check_warp_meetings import check_warp_meetings
-from crosslane.transforms.choose_assembly import choose_assembly
 from crosslane.transforms.expand_atomics import expand_atomics
 from crosslane.transforms.expand_copies import expand_copies
 from crosslane.transforms.expand_edge_cases import expand_edge_cases
 from crosslane.transforms.expand_half_conversions import expand_half_conversions
 from crosslane.transforms.expand_math import expand_math
 from crosslane.transforms.expand_narrow_floats import expand_narrow_floats
-from crosslane.transforms.expand_textures import expand_textures
 from crosslane.transforms.expand_wide_integers import expand_wide_integers
 from crosslane.transforms.flatten_scopes import flatten_scopes
 from crosslane.transforms.form_gangs import form_gangs
 from crosslane.transforms.hoist_invariants import hoist_invariants
-from crosslane.transforms.inline import inline
 from crosslane.transforms.insert_prefetches import insert_prefetches
 from crosslane.transforms.interleave_grid_loops import interleave_grid_loops
 from crosslane.transforms.locate_probes import locate_probes
 from crosslane.transforms.locate_traps import locate_traps
-from crosslane.transforms.lower_recursion import lower_recursion
-from crosslane.transforms.lower_switches import lower_switches
 from crosslane.transforms.lower_warp_operations import lower_warp_operations
 from crosslane.transforms.merge_continues import merge_continues
 from crosslane.transforms.outline_long_code import outline_long_code
-from crosslane.transforms.pipelines import BEFORE_LOOP_PASSES, LOOP_PASSES, unroll
+from crosslane.transforms.pipelines import BEFORE_LOOP_PASSES, LOOP_PASSES, opening_passes, unroll
 from crosslane.transforms.remove_dead_code import remove_dead_code
 from crosslane.transforms.separate_lanes import separate_lanes
 from crosslane.transforms.share_reciprocals import share_reciprocals
 from crosslane.transforms.simplify import simplify
-from crosslane.transforms.specialise import specialise
 from crosslane.transforms.split_barriers import split_barriers
 from crosslane.transforms.split_vectors import split_vectors
 from crosslane.transforms.spread_locals import spread_gang_locals
@@ -61,12 +55,7 @@ def passes_for(shape: LaunchShape, unit: VectorUnit) -> list[Pass]:
 
 def _passes(shape: LaunchShape, unit: VectorUnit, adding_probes: list[Pass], locating_probes: list[Pass]) -> list[Pass]:
     return [
-        choose_assembly,
-        lower_recursion,
-        inline,
-        partial(specialise, shape=shape),
-        partial(expand_textures, shape=shape),
-        lower_switches,
+        *opening_passes(shape),
         *adding_probes,
         use_pair_products,
         *BEFORE_LOOP_PASSES,

@@ -10,8 +10,7 @@ from crosslane.abi.encoding import decode
 from crosslane.abi.executable import LaunchShape
 from crosslane.core.ir import Module, Operation
 from crosslane.core.limits import deep_recursion
-from crosslane.core.passes import Pass, PassManager, internal_error
-from crosslane.core.verifier import InvalidIR, verify_bottom
+from crosslane.core.passes import Pass, PassManager, check_lowered
 from crosslane.dialects import memory
 from crosslane.targets.gpu.atomics import legalise_atomics
 from crosslane.targets.gpu.builtins import Builtin, replace_builtins
@@ -96,10 +95,7 @@ def lower(
         lowered = extract_kernel(module, *symbols, *(_variables(module) if standalone else ()))
         PassManager().run(lowered, passes_for(shape, vendor), original=lambda: module)
         check_limits(lowered, vendor.limits, standalone)
-        try:
-            verify_bottom(lowered, vendor.accepts)
-        except InvalidIR as failure:
-            raise internal_error("verify-bottom", failure, module) from failure
+        check_lowered(lowered, vendor.accepts, module)
     return lowered
 
 
