@@ -9,16 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crosslane.abi.shaders import (
-    MAX_RESOURCE_BYTES,
-    Block,
-    Descriptor,
-    ImageType,
-    Kind,
-    Sampler,
-    Slot,
-    without_blending,
-)
+from crosslane.abi.shaders import MAX_RESOURCE_BYTES, Block, Descriptor, ImageType, Kind, Sampler, Slot
 from crosslane.runtime import dlpack
 from crosslane.runtime.arguments import describe
 from crosslane.runtime.arrays import Array
@@ -101,8 +92,6 @@ def _image(
     if channels == 3 and isinstance(data, np.ndarray) and image.format == "Unknown" and not is_written:
         data, channels = images.with_alpha(image, data.reshape(-1, 3)), 4
         _check_size(data)
-    if sampler and not image.texel.startswith("float"):
-        sampler = without_blending(sampler)
     return Resource(data, extent, Slot(images.format_of(image, data.dtype, channels), sampler, levels=len(shapes)))
 
 
