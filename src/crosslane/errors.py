@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -69,6 +70,16 @@ class CompileError(Error):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.diagnostics))
+
+
+class MissingFileError(CompileError, FileNotFoundError):
+    """There is no such file."""
+
+
+def unreadable(path: str | os.PathLike[str], cause: Exception) -> CompileError:
+    """For any file that a user names."""
+    kind = MissingFileError if isinstance(cause, FileNotFoundError) else CompileError
+    return kind.at(Location(os.fspath(path)), f"cannot read the file: {getattr(cause, 'strerror', None) or cause}")
 
 
 class FlagError(Error):

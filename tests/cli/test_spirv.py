@@ -36,7 +36,7 @@ def test_reflect(capsys):
     [
         (["dis", "a b.spvasm", "-o", "out"], "a b.spvasm: error: word 0: not a SPIR-V binary"),
         (["as", "a.spv", "-o", "out"], "a.spv is a SPIR-V binary, not text"),
-        (["reflect", "none.spv", "-o", "out"], "cannot read none.spv"),
+        (["reflect", "none.spv", "-o", "out"], "none.spv: error: cannot read"),
         (["dis", "a.spv", "-o", "a.spv"], "would replace the input"),
     ],
 )

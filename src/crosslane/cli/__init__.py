@@ -2,8 +2,8 @@
 in `commands`; or it takes a compiler's flags, and has `run_words(words)`.
 
 The exit status is 0 when done, 1 when the input was refused, and 2 for wrong usage. No failure shows a traceback,
-and an output file is written whole or not at all. This file, `commands`, `output` and the commands for shaders import
-neither the runtime nor a name from `crosslane` itself: `_crosslane_launch` says why.
+and an output file is written whole or not at all. This file, `commands`, `inputs`, `output` and the commands for
+shaders import neither the runtime nor a name from `crosslane` itself: `_crosslane_launch` says why.
 """
 
 from __future__ import annotations

@@ -7,6 +7,7 @@ import sys
 
 from crosslane import registry
 from crosslane.abi.executable import Dim3
+from crosslane.cli.inputs import piped
 from crosslane.cli.output import add_output_option, protect_input, write_output
 from crosslane.compilers import listings, spirv_modules
 from crosslane.compilers.request import Request, make_request
@@ -20,7 +21,7 @@ _SIZE_HELP = "fix an open size of a model, or the whole shape of an input"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE")
+    add("file", metavar="FILE", help="a source or a model; - is standard input, and needs -x")
     add("--target", choices=_TARGETS, metavar="|".join(_TARGETS), help="left out for a model's -o NAME.xlm")
     add("--arch", help="the processor, such as sm_90, gfx942 or haswell; for spirv, such as vulkan1.3")
     add("--language", "-x", help="the default follows from the extension")
@@ -67,9 +68,11 @@ def run(arguments: argparse.Namespace) -> None:
         raise argparse.ArgumentError(None, "the following arguments are required: --target")
     if arguments.sizes or arguments.inputs:
         raise argparse.ArgumentError(None, "--size and --inputs are for models")
+    if arguments.file == "-" and not arguments.language:
+        raise argparse.ArgumentError(None, "standard input needs -x LANGUAGE")
     definitions = (define.partition("=") for define in arguments.defines)
     request = make_request(
-        arguments.file,
+        *piped(arguments.file),
         language=arguments.language,
         defines={name: value if equals else None for name, equals, value in definitions},
         include_dirs=arguments.include_dirs,

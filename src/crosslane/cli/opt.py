@@ -6,6 +6,7 @@ import argparse
 import sys
 
 from crosslane import registry
+from crosslane.cli.inputs import piped
 from crosslane.cli.output import add_output_option, write_output
 from crosslane.compilers import listings
 from crosslane.compilers.request import make_request
@@ -32,9 +33,8 @@ def run(arguments: argparse.Namespace) -> None:
         passes = [registry.passes[name] for name in arguments.passes.replace(",", " ").split()]
     except registry.UnknownNameError as error:
         raise argparse.ArgumentError(None, str(error)) from None
-    file, text = ("<stdin>", sys.stdin.buffer.read()) if arguments.file == "-" else (arguments.file, None)
     listing = listings.transformed_listing(
-        make_request(file, text, "ir"),
+        make_request(*piped(arguments.file), "ir"),
         passes,
         timing=arguments.time_passes,
         dump=arguments.dump_ir,

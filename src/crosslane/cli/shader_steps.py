@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TypeVar
 
+from crosslane.cli.inputs import piped
 from crosslane.cli.output import protect_input, write_output
 from crosslane.compilers.make_rules import make_rule
 from crosslane.compilers.shader_builds import formats
@@ -54,8 +55,9 @@ def run_steps(steps: Iterable[Step]) -> None:
 
 def _run(step: Step) -> None:
     job = step.job
-    if job.file == "-":
-        job = job.but(file="<stdin>", text=sys.stdin.buffer.read().decode(errors="surrogateescape"))
+    name, content = piped(job.file)
+    if content is not None:
+        job = job.but(file=name, text=content.decode(errors="surrogateescape"))
     build = start(job)
     binary = cache(partial(build.binary, checked=False))  # loading the validator would add a third to the time
     outputs = [(each.file, each.format(binary()) if each.format else build.preprocessed()) for each in step.outputs]

@@ -5,10 +5,9 @@ from __future__ import annotations
 import argparse
 import codecs
 import json
-import sys
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from crosslane.cli.inputs import read_input
 from crosslane.cli.output import add_output_option, protect_input, write_output
 from crosslane.errors import Error
 from crosslane.spirv.environments import DEFAULT_ENVIRONMENT, ENVIRONMENTS
@@ -50,7 +49,7 @@ def _assemble(arguments: argparse.Namespace) -> bytes:
     from crosslane.spirv import binary
     from crosslane.spirv.assembler import assemble
 
-    data, file = _read(arguments.file)
+    file, data = read_input(arguments.file)
     if binary.byte_order_of(data):
         raise Error(f"{file} is a SPIR-V binary, not text")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -91,14 +90,8 @@ def _reflect(arguments: argparse.Namespace) -> bytes:
 def _read_binary(arguments: argparse.Namespace) -> Module:
     from crosslane.spirv import binary
 
-    return binary.parse(*_read(arguments.file))
-
-
-def _read(file: str) -> tuple[bytes, str]:
-    try:
-        return (sys.stdin.buffer.read(), "<stdin>") if file == "-" else (Path(file).read_bytes(), file)
-    except OSError as error:
-        raise Error(f"cannot read {file}: {error.strerror}") from None
+    file, data = read_input(arguments.file)
+    return binary.parse(data, file)
 
 
 _ACTIONS = {"as": _assemble, "dis": _disassemble, "val": _validate, "opt": _optimise, "reflect": _reflect}

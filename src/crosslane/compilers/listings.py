@@ -66,7 +66,7 @@ def cpp_listing(request: Request, kernels: Sequence[str], block: Dim3 | None, na
 
     module, symbols, shape = standalone(request, kernels, block)
     with request.reporting():
-        return compile_module(module, symbols, shape, namespace or f"{PurePath(request.file).stem}_kernels")
+        return compile_module(module, symbols, shape, namespace or f"{PurePath(request.file).stem.strip('<>')}_kernels")
 
 
 def gpu_module(request: Request, target: str, kernels: Sequence[str], block: Dim3 | None, machine: str | None) -> bytes:

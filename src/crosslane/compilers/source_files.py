@@ -4,11 +4,7 @@ from __future__ import annotations
 
 import os
 
-from crosslane.errors import CompileError, Location
-
-
-class MissingSourceError(CompileError, FileNotFoundError):
-    """There is no such source file."""
+from crosslane.errors import unreadable
 
 
 def read_source(path: str | os.PathLike[str], is_binary: bool = False) -> str:
@@ -18,5 +14,4 @@ def read_source(path: str | os.PathLike[str], is_binary: bool = False) -> str:
         with open(path, encoding=encoding, errors="surrogateescape", newline=newline) as file:
             return file.read()
     except OSError as error:
-        kind = MissingSourceError if isinstance(error, FileNotFoundError) else CompileError
-        raise kind.at(Location(os.fspath(path)), f"cannot read the file: {error.strerror}") from None
+        raise unreadable(path, error) from None

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crosslane.compilers.models.declarations import listed
-from crosslane.errors import Error
+from crosslane.errors import Error, unreadable
 from crosslane.frontends.tensors.source import Declared
 from crosslane.runtime.dtypes import scalar_dtype
 
@@ -56,6 +56,6 @@ def _read(path: str) -> NDArray[Any] | dict[str, NDArray[Any]]:
             content = np.load(file, allow_pickle=False)
             return content if isinstance(content, np.ndarray) else {name: np.asarray(content[name]) for name in content}
     except OSError as error:
-        raise Error(f"cannot read {path}: {error.strerror or error}") from None
+        raise unreadable(path, error) from None
     except (ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error):
         raise Error(f"{path} is not a .npy or .npz file of numbers, or is damaged") from None

@@ -70,7 +70,7 @@ def test_a_model_that_needs_values_is_compiled_with_inputs(crosslane):
         ("run sum.onnx", 1, "inputs are missing: 'a' float32[n], 'b' float32[m]"),
         ("run sum.onnx both.npz b.npy", 1, "'b' is given twice"),
         ("run sum.onnx both.npz first.npy", 1, "no input is left for first.npy"),
-        ("run sum.onnx gone.npy", 1, "cannot read gone.npy"),
+        ("run sum.onnx gone.npy", 1, "gone.npy: error: cannot read"),
         ("run sum.onnx sum.onnx", 1, "sum.onnx is not a .npy or .npz file"),
         ("run sum.onnx both.npz -o both.npz", 1, "would replace the input"),
         ("run sum.onnx both.npz -o out.txt", 2, "ends in .npz"),

@@ -26,7 +26,7 @@ def test_a_worker_needs_neither_the_file_nor_its_external_data(tmp_path):
     shutil.rmtree(folder)
     done = subprocess.run([sys.executable, "-c", WORKER], input=job, stdout=subprocess.PIPE, check=True)
     np.testing.assert_array_equal(pickle.loads(done.stdout)["y"], expected["y"])
-    with pytest.raises(xl.CompileError, match="cannot read the model"):
+    with pytest.raises(xl.CompileError, match="cannot read the file"):
         pickle.dumps(model)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crosslane.compilers.algebra.storage import index_dtype_for, scipy_sparse
-from crosslane.errors import CompileError, Diagnostic, Location
+from crosslane.errors import CompileError, Diagnostic, unreadable
 
 MATRIX_MARKET, FROSTT = ".mtx", ".tns"
 
@@ -34,9 +34,7 @@ def read_tensor(path: str, dimensions: int) -> tuple[Any, bool]:
         with (gzip.open if path.lower().endswith(".gz") else open)(path, "rb") as file:
             data = file.read().removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     except (OSError, EOFError, zlib.error) as error:
-        raise CompileError.at(
-            Location(path), f"cannot read the file: {getattr(error, 'strerror', 0) or error}"
-        ) from None
+        raise unreadable(path, error) from None
     if data.startswith(b"%") or path.lower().removesuffix(".gz").endswith(MATRIX_MARKET):
         return _read_matrix_market(path, data, dimensions), True
     return _read_frostt(path, data, dimensions), False

@@ -15,7 +15,7 @@ from crosslane.compilers import forks
 from crosslane.compilers.models import progress
 from crosslane.compilers.models.declarations import Sizes, with_sizes
 from crosslane.compilers.models.digests import digest_of
-from crosslane.errors import CompileError, LaunchError, Location
+from crosslane.errors import CompileError, LaunchError, Location, unreadable
 from crosslane.frontends.tensors.source import Declared, ModelSource
 from crosslane.toolchain import cache
 from crosslane.toolchain.folders import TemporaryFolder
@@ -187,7 +187,7 @@ def _check_readable(path: str | Path) -> None:
             raise OSError(0, "it is not a regular file")
         open(path, "rb").close()
     except OSError as error:
-        raise CompileError.at(Location(str(path)), f"cannot read the model: {error.strerror}") from None
+        raise unreadable(path, error) from None
 
 
 def _digests(paths: Iterable[str | Path]) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any
 import crosslane.frontends.tosa.operators  # noqa: F401  (fills the table)
 from crosslane.core.ir import Module
 from crosslane.core.limits import deep_recursion
-from crosslane.errors import CompileError, Location
+from crosslane.errors import CompileError, Location, unreadable
 from crosslane.frontends.tensors.assumptions import Assumptions, translated
 from crosslane.frontends.tensors.graph import Tensor
 from crosslane.frontends.tensors.source import Declared, Example
@@ -36,7 +36,7 @@ def open_model(path: str | os.PathLike[str]) -> TosaSource:
     try:
         text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
-        raise CompileError.at(Location(os.fspath(path)), f"cannot read it: {error.strerror}") from None
+        raise unreadable(path, error) from None
     return TosaSource(text, os.fspath(path))
 
 

@@ -14,6 +14,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from crosslane.errors import unreadable
 from crosslane.toolchain.files import writing_whole
 from crosslane.tools.replay import records
 from crosslane.tools.replay.launches import Bytes, CaptureError, Content, Launch
@@ -84,7 +85,7 @@ def reading(path: str) -> Iterator[tuple[Launch, ...]]:
         try:
             file = stack.enter_context(open(path, "rb"))
         except OSError as error:
-            raise CaptureError(f"cannot read {path}: {error.strerror}") from None
+            raise unreadable(path, error) from None
         if file.read(2) != b"PK":
             raise CaptureError(f"{path} is not a crosslane capture")
         try:
