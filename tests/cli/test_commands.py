@@ -1,3 +1,4 @@
+import io
 import subprocess
 import sys
 from importlib.metadata import version
@@ -138,6 +139,10 @@ def test_a_mistake_gives_a_diagnostic_and_leaves_the_output_alone(crosslane):
         ((*COMPILE, "--target", "ir", "-o", "no/such/folder"), 1, "cannot write"),
         ((*COMPILE, "--target", "ptx", "-O3", "-o", "inc/../my dir/k.cu"), 1, "would replace the input"),
         (("run", "my dir/k.cu", "--check-json", "my dir/k.cu"), 1, "would replace the input"),
+        ((*COMPILE, "--target", "ir", "-o", "inc/base.h"), 1, "would replace the input"),
+        (("cc", "-E", *COMPILE[1:], "-o", "inc/base.h"), 1, "would replace the input"),
+        (("cc", "-M", *COMPILE[1:], "-MF", "my dir/k.cu"), 1, "would replace the input"),
+        (("compile", "-", "--target", "ir"), 2, "needs -x"),
         (("compile", "absent.cu", "--target", "ir"), 1, "absent.cu: error: cannot read"),
         (("opt",), 2, "FILE"),
         (("opt", "k.xlir", "--passes", "polish"), 2, "no pass is named 'polish'"),
@@ -148,6 +153,22 @@ def test_refusals(crosslane, words, status, message):
     result = crosslane(*words)
     assert result[:2] == (status, "")
     assert message in result[2]
+
+
+@pytest.mark.parametrize("command", ["run --check-json", "capture -o", "profile --json"])
+def test_a_report_does_not_replace_what_the_program_reads(crosslane, command):
+    Path("main.c").write_text('#include "inc/base.h"\nint main(void) { return BASE; }')
+    Path("data").write_text("kept")
+    for victim in ("inc/base.h", "data"):
+        status, _, message = crosslane(*command.split(), victim, "main.c", "--", "data")
+        assert (status, "would replace the input" in message) == (1, True)
+
+
+def test_compile_reads_standard_input(crosslane, monkeypatch):
+    source = SOURCE.replace("<base.h>", '"inc/base.h"').replace("\n", "\r\n")
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(source.encode("utf-8-sig"))))
+    status, out, _ = crosslane("compile", "-", "-x", "cuda", "-DSTEP=5", "--target", "cpp", "--kernel", "first")
+    assert (status, "namespace stdin_kernels" in out) == (0, True)
 
 
 def test_opt_runs_the_named_passes(crosslane):

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from crosslane.cli.launch_choices import add_choice_options, choice_of
-from crosslane.cli.output import protect_input
 from crosslane.cli.program_lines import ProgramLine, own_flags, read_line
 from crosslane.errors import FlagError
 from crosslane.runtime.observing import Observer, observing
+from crosslane.toolchain.files import protect_inputs
 
 if TYPE_CHECKING:
     from crosslane.tools.replay.sources import Sources
@@ -46,8 +46,7 @@ def run_words(words: Sequence[str]) -> None:
     output = own.output or os.path.splitext(os.path.basename(first))[0] + ".xlcap"
     if output == "-":
         raise FlagError("a capture cannot go to standard output, which is the program's")
-    for file in files:
-        protect_input(file, output)
+    protect_inputs(line.inputs(), output)
 
     with capturing(output, choice_of(own), _sources(line)) as capturer:
         status = _run(line, capturer)
@@ -75,7 +74,6 @@ def _run(line: ProgramLine, observer: Observer) -> int:
 
 
 def _sources(line: ProgramLine) -> Sources:
-    from crosslane.compilers.programs import flags
     from crosslane.compilers.programs.languages import language_of
     from crosslane.compilers.programs.requests import request_for
     from crosslane.tools.launching import executable_named
@@ -85,7 +83,7 @@ def _sources(line: ProgramLine) -> Sources:
         return Sources()
     if executable := executable_named(line.program[0]):
         return Sources(built=os.path.getmtime(executable))
-    job = flags.parse(line.program)
+    job = line.job()
     languages = {one.path: language_of(one, job) for one in job.sources}
     return Sources(
         [

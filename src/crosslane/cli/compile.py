@@ -8,11 +8,12 @@ import sys
 from crosslane import registry
 from crosslane.abi.executable import Dim3
 from crosslane.cli.inputs import piped
-from crosslane.cli.output import add_output_option, protect_input, write_output
-from crosslane.compilers import listings, spirv_modules
+from crosslane.cli.output import add_output_option, write_output
+from crosslane.compilers import includes, listings, spirv_modules
 from crosslane.compilers.request import Request, make_request
 from crosslane.compilers.translation import translate
 from crosslane.errors import Diagnostic, Error
+from crosslane.toolchain.files import protect_inputs
 
 _TARGETS = ("spirv", "ptx", "amdgpu", "cpp", "llvm", "ir")
 _BINARIES = {"amdgpu": "a code object", "spirv": "SPIR-V"}
@@ -81,10 +82,10 @@ def run(arguments: argparse.Namespace) -> None:
         stage=arguments.stage,
         entry=arguments.entry,
     )
-    if not request.language == arguments.target == "ir":  # IR may be optimised in place
-        protect_input(arguments.file, arguments.output)
-    write_output(arguments.output, _compiled(request, arguments))
     unit = translate(request)
+    if not request.language == arguments.target == "ir":  # IR may be optimised in place
+        protect_inputs([arguments.file, *includes.paths(request, unit.included)], arguments.output)
+    write_output(arguments.output, _compiled(request, arguments))
     for warning in unit.located_warnings(request):
         print(warning, file=sys.stderr)
     if arguments.target != "ir" and not (arguments.kernels or unit.interface.kernels or unit.interface.entry_points):

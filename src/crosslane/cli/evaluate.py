@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from crosslane.cli.device_choice import add_device_option
-from crosslane.cli.output import add_output_option, protect_input, write_output
+from crosslane.cli.output import add_output_option, write_output
+from crosslane.toolchain.files import protect_inputs
 
 if TYPE_CHECKING:
     from crosslane.frontends.index_notation.parser import Equation
@@ -42,8 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
     dimensions, stem = len(equation.result.indices), output.lower().removesuffix(".gz")
     if dimensions > 2 and stem.endswith(files.MATRIX_MARKET) and not arguments.print:
         raise argparse.ArgumentError(None, f"Matrix Market cannot hold {dimensions} dimensions; name a .tns file")
-    for source in sources.values():
-        protect_input(source, output)
+    protect_inputs(sources.values(), output)
     operands = _read(equation, sources)
     for name, format in formats.items():
         if name in operands:

@@ -5,17 +5,19 @@ from __future__ import annotations
 import argparse
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from crosslane import runtime
-from crosslane.cli.output import opened_output, protect_input, write_output
+from crosslane.cli.output import opened_output, write_output
 from crosslane.compilers.models.declarations import checked_inputs, spelt
 from crosslane.compilers.models.model import Model
-from crosslane.compilers.models.origins import FileOrigin, format_of
+from crosslane.compilers.models.origins import FileOrigin, files_of, format_of
 from crosslane.errors import Error, FlagError
+from crosslane.toolchain.files import protect_inputs
 from crosslane.tools.model_inputs import read_inputs
 
 _FOR_KERNELS = {"defines": "-D", "include_dirs": "-I", "kernels": "--kernel", "fast_math": "--fast-math"}
@@ -33,7 +35,7 @@ def compile_model(arguments: argparse.Namespace) -> None:
         raise argparse.ArgumentError(None, "a model takes either -o NAME.xlm, or a --target")
     if arguments.inputs if target else arguments.arch:
         raise argparse.ArgumentError(None, "--inputs is for an .xlm file" if target else "an .xlm file has no --arch")
-    protect_input(file, arguments.output)
+    protect_inputs(chain(arguments.inputs, files_of(file)), arguments.output)
     if not target:
         from crosslane.compilers.models.xlm.writing import write_model
 
@@ -63,9 +65,7 @@ def run_model(
     file, *files = rest
     if own.output and format_of(own.output) not in ("npy", "npz"):
         raise FlagError("the name after -o ends in .npz, or in .npy for a model with one output")
-    for word in (file, *files) if own.output else ():
-        protect_input(word, own.output)
-        protect_input(word.partition("=")[2], own.output)
+    protect_inputs(chain(files, (word.partition("=")[2] for word in files), files_of(file)), own.output or "-")
     origin = FileOrigin(file, {})
     inputs = read_inputs(files, origin.inputs)
     checked_inputs(origin.inputs, inputs, chosen := runtime.device(device))  # before a compile that may be long

@@ -19,11 +19,6 @@ def add_output_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", dest="output", metavar="OUT", default="-", help="the default is standard output")
 
 
-def protect_input(source: str, destination: str) -> None:
-    if destination != "-" and os.path.isfile(source) and os.path.realpath(source) == os.path.realpath(destination):
-        raise Error(f"the output {destination} would replace the input")
-
-
 def write_output(destination: str, content: str | bytes) -> None:
     if destination != "-":
         write_file(destination, content.encode(errors="surrogateescape") if isinstance(content, str) else content)

@@ -9,9 +9,10 @@ import shlex
 import sys
 from collections.abc import Sequence
 
-from crosslane.cli.output import protect_input, write_file
-from crosslane.cli.program_lines import own_flags, read_line
+from crosslane.cli.output import write_file
+from crosslane.cli.program_lines import ProgramLine, own_flags, read_line
 from crosslane.errors import Error, FlagError
+from crosslane.toolchain.files import protect_inputs
 
 _USAGE = """\
 usage: crosslane profile PROGRAM [--device D] [--lines] [--html OUT] [--trace OUT] [--json OUT] [-- ARGS]
@@ -38,7 +39,7 @@ def run_words(words: Sequence[str]) -> None:
     if line.wants_help:
         return print(_USAGE, end="")
     outputs = {kind: path for kind in _OUTPUTS if (path := getattr(own, kind)) is not None}
-    _check_outputs(list(outputs.values()), program)
+    _check_outputs(list(outputs.values()), line)
 
     from crosslane.tools.launching import run_observed
     from crosslane.tools.profiling import terminal
@@ -67,15 +68,14 @@ def run_words(words: Sequence[str]) -> None:
         sys.exit(status)
 
 
-def _check_outputs(paths: Sequence[str], program: Sequence[str]) -> None:
+def _check_outputs(paths: Sequence[str], line: ProgramLine) -> None:
     """Before a run that may be long."""
     if len({*map(os.path.realpath, paths)}) < len(paths):
         raise FlagError("two outputs have the same path")
     for path in paths:
         if path == "-":
             raise FlagError("an output needs a file, since standard output has the program's own and the tables")
-        for word in program:
-            protect_input(word, path)
+        protect_inputs(line.inputs(), path)
         if os.path.isdir(os.path.realpath(path)):
             raise Error(f"cannot write {path}: it is a folder")
         if not os.access(path if os.path.exists(path) else os.path.dirname(os.path.realpath(path)), os.W_OK):

@@ -8,13 +8,12 @@ import sys
 from collections.abc import Sequence
 
 from crosslane.cli import serve
-from crosslane.cli.output import protect_input
 from crosslane.cli.program_lines import own_flags, read_line
-from crosslane.compilers.programs import flags, running
-from crosslane.compilers.programs.job import Goal
-from crosslane.errors import Error, FlagError
+from crosslane.compilers.programs import running
+from crosslane.errors import FlagError
 from crosslane.systems import host
 from crosslane.systems.linux import memory_file
+from crosslane.toolchain.files import protect_inputs
 
 _USAGE = """\
 usage: crosslane run FILE... [--device D] [--check] [--check-json FILE] [FLAGS] [-- ARGS]
@@ -35,7 +34,7 @@ def run_words(words: Sequence[str]) -> None:
     parser = own_flags()
     parser.add_argument("--check", action="store_true")
     parser.add_argument("--check-json")
-    own, program, arguments = line = read_line(parser, words)
+    own, _, arguments = line = read_line(parser, words)
     if line.wants_help:
         return print(_USAGE, end="")
     if line.names_a_model:
@@ -45,13 +44,8 @@ def run_words(words: Sequence[str]) -> None:
 
         return run_model(line.words, own.device)
     host.require_linux("running a whole program")
-    job = flags.parse(["-O2", *program])
-    if job.goal is not Goal.EXECUTABLE or job.output or not (job.sources or job.objects):
-        raise FlagError("it takes a program's files, and no flag that names an output; its arguments follow --")
-    if strays := [source.path for source in job.sources[1:] if not os.path.exists(source.path)]:
-        raise Error(f"there is no file '{strays[0]}'; the program's own arguments follow --")
-    for word in program if own.check_json else ():
-        protect_input(word, own.check_json)
+    job = line.job()
+    protect_inputs(line.inputs(), own.check_json or "-")
     if own.device is not None:
         os.environ["CROSSLANE_DEVICE"] = own.device
     name = os.path.splitext(job.sources[0].path if job.sources else job.objects[0])[0]

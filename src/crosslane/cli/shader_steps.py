@@ -9,13 +9,14 @@ from functools import cache, partial
 from typing import TypeVar
 
 from crosslane.cli.inputs import piped
-from crosslane.cli.output import protect_input, write_output
+from crosslane.cli.output import write_output
 from crosslane.compilers.make_rules import make_rule
 from crosslane.compilers.shader_builds import formats
 from crosslane.compilers.shader_builds.builds import start
 from crosslane.compilers.shader_builds.jobs import Job
 from crosslane.errors import CompileError, Diagnostic, FlagError
 from crosslane.frontends.shading.records import Record
+from crosslane.toolchain.files import protect_inputs
 
 T = TypeVar("T")
 
@@ -70,8 +71,7 @@ def _run(step: Step) -> None:
     for warning in _as_asked(step, build.warnings):
         print(warning, file=sys.stderr)
     for destination, _ in outputs:
-        for source in (job.file, *build.includes):
-            protect_input(source, destination)
+        protect_inputs([job.file, *build.includes], destination)
     for destination, content in outputs:
         write_output(destination, content.encode(errors="surrogateescape") if isinstance(content, str) else content)
 

@@ -8,9 +8,10 @@ import json
 from typing import TYPE_CHECKING
 
 from crosslane.cli.inputs import read_input
-from crosslane.cli.output import add_output_option, protect_input, write_output
+from crosslane.cli.output import add_output_option, write_output
 from crosslane.errors import Error
 from crosslane.spirv.environments import DEFAULT_ENVIRONMENT, ENVIRONMENTS
+from crosslane.toolchain.files import protect_inputs
 
 # Each action imports its part of the library, so that the other commands start no slower.
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     if arguments.action != "opt":
-        protect_input(arguments.file, arguments.output)
+        protect_inputs([arguments.file], arguments.output)
     write_output(arguments.output, _ACTIONS[arguments.action](arguments))
 
 

@@ -50,18 +50,22 @@ def snapshot(request: Request, places: list[Place]) -> Snapshot:
     return Snapshot(places, cache.key(repr(places), *(_content(request, place) for place in places)))
 
 
+def paths(request: Request, taken: Snapshot) -> list[Path]:
+    """Of all its places, also those where nothing is."""
+    return [Path(os.path.abspath(request.roots[root] / name)) for root, name in taken.places]
+
+
 def files(request: Request, taken: Snapshot) -> list[tuple[Path, bytes]]:
     """Those that the snapshot found, or none if they are no longer as they were."""
     contents = [_content(request, place) for place in taken.places]
     if cache.key(repr(taken.places), *contents) != taken.key:
         return []
-    paths = (Path(os.path.abspath(request.roots[root] / name)) for root, name in taken.places)
-    return [(path, content[1:]) for path, content in zip(paths, contents, strict=True) if content]
+    return [(path, content[1:]) for path, content in zip(paths(request, taken), contents, strict=True) if content]
 
 
-def changed_between(paths: Iterable[Path], start: float, end: float) -> bool:
+def changed_between(read: Iterable[Path], start: float, end: float) -> bool:
     try:
-        return any(start <= path.stat().st_mtime <= end for path in paths)
+        return any(start <= path.stat().st_mtime <= end for path in read)
     except OSError:
         return True
 

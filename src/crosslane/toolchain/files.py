@@ -1,11 +1,20 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and never over an input."""
 
 from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import BinaryIO
+
+from crosslane.errors import Error
+
+
+def protect_inputs(inputs: Iterable[str | os.PathLike[str]], destination: str) -> None:
+    """`inputs` are looked at only if the destination exists, so a generator may take time to find them."""
+    for path in inputs if destination != "-" and os.path.isfile(destination) else ():
+        if os.path.isfile(path) and os.path.samefile(path, destination):
+            raise Error(f"the output {destination} would replace the input {path}")
 
 
 def write_whole(path: str | os.PathLike[str], data: bytes, mode: int = 0o666) -> None:

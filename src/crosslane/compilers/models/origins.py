@@ -114,7 +114,7 @@ class FileOrigin(Origin):
         source = self._source = open_source(self.file, {})
         self.inputs, self.outputs = tuple(source.inputs), tuple(source.outputs)
         self._others = tuple(str(path.relative_to(source.files[0].parent)) for path in source.files[1:])
-        self._digests += _digests(self._other_paths())
+        self._digests += _digests(self.other_paths())
         self._check_unchanged([self._path])
         return json.dumps([[*map(astuple, self.inputs)], [*map(astuple, self.outputs)], self._others]).encode()
 
@@ -122,12 +122,12 @@ class FileOrigin(Origin):
         inputs, outputs, self._others = decode(json.loads(stored))
         self.inputs, self.outputs = (tuple(Declared(*one) for one in declared) for declared in (inputs, outputs))
         try:
-            self._digests += _digests(self._other_paths())
+            self._digests += _digests(self.other_paths())
         except CompileError:  # the front end says what is wrong
             return False
         return True
 
-    def _other_paths(self) -> list[Path]:
+    def other_paths(self) -> list[Path]:
         return [self._path.parent / other for other in self._others]
 
     def _check_unchanged(self, paths: Sequence[Path]) -> None:
@@ -138,7 +138,7 @@ class FileOrigin(Origin):
         if self._source is None:
             path = self._path
             if self._held is None:
-                self._check_unchanged([path, *self._other_paths()])
+                self._check_unchanged([path, *self.other_paths()])
             else:
                 self._folder = TemporaryFolder()
                 (path := self._folder.path / path.name).write_bytes(self._held)
@@ -155,7 +155,7 @@ class FileOrigin(Origin):
     def parcel(self) -> Parcel:
         if self._held is not None:
             return Parcel(self.file, self._sizes, {self._path.name: self._held})
-        paths = [self._path, *self._other_paths()]
+        paths = [self._path, *self.other_paths()]
         self._check_unchanged(paths)
         names = (self._path.name, *self._others)
         return Parcel(self.file, self._sizes, dict(zip(names, map(Path.read_bytes, paths), strict=True)))
@@ -172,6 +172,12 @@ class ParcelOrigin(FileOrigin):
             path.write_bytes(contents)
         super().__init__(str(paths[0]), parcel.sizes)
         self.file = parcel.file
+
+
+def files_of(path: str) -> Iterator[Path]:
+    """The model's own, and then its external data, to know which it must be read."""
+    yield Path(path)
+    yield from FileOrigin(path, {}).other_paths()
 
 
 def _checked_format(path: str) -> str:

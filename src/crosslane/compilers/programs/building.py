@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from crosslane.compilers.programs.languages import language_of
 from crosslane.compilers.programs.objects import Output, compile_source
 from crosslane.errors import FlagError
 from crosslane.toolchain import system, zig
+from crosslane.toolchain.files import protect_inputs
 
 _DEFAULT_NAMES = {Goal.STATIC_LIBRARY: "a.a", Goal.DEVICE_LINK: "a_dlink.o"}
 
@@ -31,6 +32,14 @@ def build(job: Job) -> list[File]:
     is_text = job.goal in (Goal.PREPROCESSED, Goal.DEPENDENCIES)
     with libraries.built_meanwhile() if job.goal in (Goal.EXECUTABLE, Goal.SHARED_LIBRARY) else nullcontext():
         outputs = {one.path: compile_source(one.path, language_of(one, job), job, is_text) for one in job.sources}
+    files = _products(job, outputs)
+    headers = [header for output in outputs.values() for header in output.dependencies]
+    for file in files:
+        protect_inputs([*outputs, *headers, *job.objects, *job.link_flags], file.path or "-")
+    return files
+
+
+def _products(job: Job, outputs: Mapping[str, Output]) -> list[File]:
     contents = [output.content for output in outputs.values()]
     if job.goal is Goal.DEPENDENCIES:
         rules = (_rule(job, _named_after(path, ".o", job), path, output) for path, output in outputs.items())
@@ -53,9 +62,7 @@ def _check(job: Job) -> None:
         raise FlagError("there are no input files")
     if job.goal is Goal.OBJECTS and job.output and len(job.sources) > 1:
         raise FlagError("-o names one object, but there are several sources")
-    for path in inputs:
-        if job.output and os.path.realpath(path) == os.path.realpath(job.output):
-            raise FlagError(f"the output would overwrite the input {path}")
+    protect_inputs(inputs, job.output or "-")  # before a compile that may be long
 
 
 def _combined(job: Job, contents: Sequence[bytes]) -> bytes:

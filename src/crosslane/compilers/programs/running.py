@@ -7,6 +7,7 @@ import glob
 import os
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 from crosslane.compilers import includes
 from crosslane.compilers.programs.job import Input, Job, NeedsLinkingError
@@ -19,7 +20,21 @@ from crosslane.toolchain import cache, system
 PROGRAMS = cache.Section("programs")
 
 
+class _Built(NamedTuple):
+    content: bytes
+    headers: list[Path]
+
+
 def executable(job: Job) -> bytes:
+    return _built(job).content
+
+
+def headers(job: Job) -> list[Path]:
+    """The user's. Only building the program tells them."""
+    return _built(job).headers
+
+
+def _built(job: Job) -> _Built:
     """Files may call each other's device functions without any flag."""
     # The host compiler does not tell which headers it found through `-isystem`.
     job = dataclasses.replace(job, include_dirs=job.include_dirs + job.system_dirs, system_dirs=[])
@@ -35,23 +50,24 @@ def executable(job: Job) -> bytes:
     return _executable(dataclasses.replace(job, relocatable=True))
 
 
-def _executable(job: Job) -> bytes:
-    built, given = [_object(source, job) for source in job.sources], [Path(path).read_bytes() for path in job.objects]
+def _executable(job: Job) -> _Built:
+    objects = [_object(source, job) for source in job.sources]
+    built, given = [one.content for one in objects], [Path(path).read_bytes() for path in job.objects]
     key = cache.key(_surroundings(job), repr(job.link_flags), _libraries(job), *built, *given)
     if not (content := PROGRAMS.get(key)):
         from crosslane.compilers.programs.linking import link
 
         PROGRAMS.put(key, content := link([*built, *job.objects], job))
-    return content
+    return _Built(content, [header for one in objects for header in one.headers])
 
 
-def _object(source: Input, job: Job) -> bytes:
+def _object(source: Input, job: Job) -> _Built:
     request, language = request_for(source.path, job), language_of(source, job)
     options = dataclasses.replace(job, sources=[], objects=[], link_flags=[])
     source_key = cache.key(_surroundings(job), repr((options, language, request)), os.getcwd())
     entry = SourceEntry(PROGRAMS, source_key, request)
     if found := entry.get():
-        return found[0]
+        return _Built(found[0], includes.paths(request, found[1]))
 
     from crosslane.compilers.programs import libraries
     from crosslane.compilers.programs.objects import compile_source
@@ -60,7 +76,7 @@ def _object(source: Input, job: Job) -> bytes:
         output = compile_source(source.path, language, job)
     included = includes.snapshot(request, includes.places_to_watch(request, output.dependencies))
     entry.put(output.content, included, [Path(source.path), *output.dependencies])
-    return output.content
+    return _Built(output.content, includes.paths(request, included))
 
 
 def _surroundings(job: Job) -> str:
