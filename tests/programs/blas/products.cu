@@ -144,6 +144,17 @@ void check_arguments(float *x) {
     CHECK(!cudaDeviceSynchronize() && !cudaGetLastError());
 }
 
+void check_compute_types(float *x) {
+    for (auto how : {CUBLAS_COMPUTE_32F_PEDANTIC, CUBLAS_COMPUTE_32F_FAST_16F, CUBLAS_COMPUTE_32F_FAST_16BF,
+                     CUBLAS_COMPUTE_32F_FAST_TF32}) {
+        float given[] = {1, 2, 3, 4, 0, 0, 0, 0}, last;
+        cublasSetVector(8, 4, given, 1, x, 1);
+        GIVES(SUCCESS, cublasGemmEx(handle, N, N, 2, 2, 2, &one, x, CUDA_R_32F, 2, x, CUDA_R_32F, 2, &one, x + 4,
+                                    CUDA_R_32F, 2, how, CUBLAS_GEMM_DEFAULT));
+        CHECK(!cublasGetVector(1, 4, x + 7, 1, &last, 1) && last == 22);
+    }
+}
+
 // With the older enumeration of types, and with and without a workspace of the program's.
 void check_graphs(float *x, void *workspace) {
     float given[] = {1, 2, 3, 4, 0, 0, 0, 0}, found[4];
@@ -174,6 +185,7 @@ int main(int count, char **) {
         check_settings();
         check_copies(x);
         check_arguments(x);
+        check_compute_types(x);
         check_graphs(x, nullptr);
         check_graphs(x, x + 64);
     }
