@@ -156,6 +156,7 @@ def test_settings_copies_errors_and_graphs(built, vendor):
     done = subprocess.run([built(vendor), "checks"], capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stdout) == (0, "")
     assert f"{vendor.removesuffix('da')}blasSgemm: ldb is 2, and must be at least 3\n" in done.stderr
+    assert "blasSgemm: the product was not queued: " in done.stderr
 
 
 def test_a_program_that_does_not_call_it_does_not_hold_it(built, project):

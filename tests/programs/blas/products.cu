@@ -175,6 +175,14 @@ void check_graphs(float *x, void *workspace) {
     CHECK(found[0] == 14 && found[1] == 20 && found[2] == 30 && found[3] == 44);
 }
 
+void check_a_stream_that_is_gone(float *x) {
+    cudaStream_t stream;
+    cudaStreamCreate(&stream);
+    cublasSetStream(handle, stream);
+    cudaStreamDestroy(stream);
+    GIVES(EXECUTION_FAILED, cublasSgemm(handle, N, N, 2, 2, 2, &one, x, 2, x, 2, &one, x + 4, 2));
+}
+
 int main(int count, char **) {
     if (cublasCreate(&handle)) return 1;
     if (count == 1) {
@@ -188,6 +196,7 @@ int main(int count, char **) {
         check_compute_types(x);
         check_graphs(x, nullptr);
         check_graphs(x, x + 64);
+        check_a_stream_that_is_gone(x);
     }
     return cublasDestroy(handle);
 }

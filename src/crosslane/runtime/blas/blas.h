@@ -61,4 +61,4 @@ struct batch {
     const void *alpha, *beta;
     int count;
 };
-static status run_products(const struct handle *, const struct xl_product *, const struct batch *);
+static cudaError_t run_products(const struct handle *, const struct xl_product *, const struct batch *);

@@ -30,6 +30,11 @@ static status refuse(status why, const char *name, const char *format, ...) {
     return why;
 }
 
+static status failure(const char *name, cudaError_t error) {
+    return refuse(error == cudaErrorMemoryAllocation ? ALLOC_FAILED : EXECUTION_FAILED, name,
+                  "the product was not queued: %s", cudaGetErrorString(error));
+}
+
 // hipBLAS before release 7 has numbers of its own, from 150.
 static int data_type(int type) {
     switch (type) {
@@ -121,7 +126,8 @@ static status multiply(const char *name, const struct handle *handle, struct gem
         return refuse(NOT_SUPPORTED, name, "a matrix of 2^31 elements or more is not supported");
     struct batch batch = {operand_of(&call, call.a), operand_of(&call, call.b), operand_of(&call, call.c),
                           call.alpha ?: call.beta, call.beta, call.count};
-    return run_products(handle, &product, &batch);
+    cudaError_t error = run_products(handle, &product, &batch);
+    return error ? failure(name, error) : SUCCESS;
 }
 
 static status gemm(enum vendor vendor, const char *name, const struct handle *handle, struct gemm call) {
@@ -144,10 +150,11 @@ static status gemm(enum vendor vendor, const char *name, const struct handle *ha
     // Whether a matrix may be null depends on the scalars.
     union { double widest; char bytes[8]; } alpha = {0}, beta;
     size_t size = size_of(call.scalar_type);
-    if ((call.k && cudaMemcpyAsync(&alpha, call.alpha, size, cudaMemcpyDefault, handle->stream)) ||
-        cudaMemcpyAsync(&beta, call.beta, size, cudaMemcpyDefault, handle->stream) ||
-        cudaStreamSynchronize(handle->stream))
-        return EXECUTION_FAILED;
+    cudaError_t error;
+    if ((call.k && (error = cudaMemcpyAsync(&alpha, call.alpha, size, cudaMemcpyDefault, handle->stream))) ||
+        (error = cudaMemcpyAsync(&beta, call.beta, size, cudaMemcpyDefault, handle->stream)) ||
+        (error = cudaStreamSynchronize(handle->stream)))
+        return failure(name, error);
     call.alpha = &alpha;
     call.beta = &beta;
     return multiply(name, handle, call, false);

@@ -47,16 +47,17 @@ static const struct xl_product_plan *kernels_of(struct xl_product_plan *answer) 
     return answer;
 }
 
-static status find_plan(const struct xl_product *product, struct plan *plan) {
+static cudaError_t find_plan(const struct xl_product *product, struct plan *plan) {
     for (size_t i = 0; i < known.count && i < REMEMBERED; i++)
-        if (!memcmp(&known.products[i], product, sizeof *product)) return *plan = known.plans[i], SUCCESS;
+        if (!memcmp(&known.products[i], product, sizeof *product)) return *plan = known.plans[i], cudaSuccess;
     struct xl_product_plan *answer;
-    if (__xl_plan_product(product, &answer)) return EXECUTION_FAILED;
+    cudaError_t error = __xl_plan_product(product, &answer);
+    if (error) return error;
     plan->launches = *answer;
-    if (!(plan->kernels = kernels_of(answer))) return ALLOC_FAILED;
+    if (!(plan->kernels = kernels_of(answer))) return cudaErrorMemoryAllocation;
     known.products[known.count % REMEMBERED] = *product;
     known.plans[known.count++ % REMEMBERED] = *plan;
-    return SUCCESS;
+    return cudaSuccess;
 }
 
 static cudaError_t launch_steps(struct plan *plan, struct operand operands[4], const void *alpha, const void *beta,
@@ -75,28 +76,28 @@ static cudaError_t launch_steps(struct plan *plan, struct operand operands[4], c
 
 static size_t least(size_t a, size_t b) { return a < b ? a : b; }
 
-static status run_products(const struct handle *handle, const struct xl_product *product, const struct batch *batch) {
+static cudaError_t run_products(const struct handle *handle, const struct xl_product *product,
+                                const struct batch *batch) {
     struct plan plan;
     pthread_mutex_lock(&known.lock);
-    status fault = find_plan(product, &plan);
+    cudaError_t error = find_plan(product, &plan);
     pthread_mutex_unlock(&known.lock);
-    if (fault) return fault;
+    if (error) return error;
 
     size_t each = plan.launches.workspace_bytes, at_once = least(plan.launches.most_at_once, batch->count);
     void *workspace = each ? handle->workspace : NULL;
     bool allocates = each > handle->workspace_bytes;
-    if (allocates && cudaMallocFromPoolAsync(&workspace, each * at_once, handle->pool, handle->stream))
-        return ALLOC_FAILED;
+    if (allocates && (error = cudaMallocFromPoolAsync(&workspace, each * at_once, handle->pool, handle->stream)))
+        return error;
     if (each && !allocates) at_once = least(at_once, handle->workspace_bytes / each);
 
     bool are_on_device = product->flags & XL_SCALARS_ON_DEVICE;
     const void *alpha = are_on_device ? &batch->alpha : batch->alpha, *beta = are_on_device ? &batch->beta : batch->beta;
     struct operand operands[] = {batch->a, batch->b, batch->c, {workspace, each}};
-    cudaError_t error = cudaSuccess;
     for (size_t done = 0; done < (size_t)batch->count && !error; done += at_once) {
         error = launch_steps(&plan, operands, alpha, beta, least(at_once, batch->count - done), handle->stream);
         for (int i = 0; i < 3; i++) operands[i].start = (void *)((uintptr_t)operands[i].start + at_once * operands[i].stride);
     }
     if (allocates) cudaFreeAsync(workspace, handle->stream);
-    return error ? EXECUTION_FAILED : SUCCESS;
+    return error;
 }
