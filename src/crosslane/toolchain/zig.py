@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import importlib.util
 import subprocess
@@ -84,12 +85,24 @@ def link_shared(object_code: bytes, *flags: str, system: OperatingSystem = host)
     return make_and_link(lambda: object_code, *flags, system=system)
 
 
-def make_and_link(make_object: Callable[[], bytes], *flags: str, system: OperatingSystem = host) -> bytes:
-    """As `link_shared`. Starting is most of a linker's work, so where it can, it starts while the object is made."""
+def make_and_link(
+    make_object: Callable[[], bytes],
+    *flags: str,
+    system: OperatingSystem = host,
+    meanwhile: Callable[[], None] = lambda: None,
+) -> bytes:
+    """As `link_shared`. A linker spends most of its time on starting and ending, so where it can, it starts during
+    `make_object` and ends during `meanwhile`.
+    """
     if system.piped_input and host.piped_input:
         command, pipe = [zig_path(), *system.link_command(host.piped_input, Path("-"), flags)], subprocess.PIPE
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as linker:
-            library, report = linker.communicate(make_object())
+            source, linker.stdin = linker.stdin, None
+            assert source is not None
+            with contextlib.suppress(BrokenPipeError), source:  # its report says why it has gone
+                source.write(make_object())
+            meanwhile()
+            library, report = linker.communicate()
         _check(command[1], linker.returncode, report)
         return library
     with tempfile.TemporaryDirectory(prefix="crosslane-") as folder:
