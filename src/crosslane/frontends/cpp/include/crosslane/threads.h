@@ -14,7 +14,7 @@
         __device__ operator uint3() const { return {x, y, z}; }                                                        \
         __device__ operator dim3() const { return {x, y, z}; }                                                         \
     };                                                                                                                 \
-    constexpr __xl_##variable variable{};
+    __attribute__((nodebug)) constexpr __xl_##variable variable{};
 
 __XL_COORDINATES(threadIdx, "thread_id")
 __XL_COORDINATES(blockIdx, "block_id")
