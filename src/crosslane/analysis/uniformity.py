@@ -14,6 +14,14 @@ from crosslane.core.ir import Operation, Region, Value
 from crosslane.core.types import Space, space_of
 from crosslane.dialects import amd, flow, gpu, memory, nvidia, ptx, subgroup
 
+_VARY = (
+    *(gpu.ThreadId, gpu.ThreadIndex, gpu.LaneId, gpu.LaneConstant, gpu.MatchAny, gpu.Print, gpu.Probe),
+    *(memory.Local, memory.Atomic, memory.CompareExchange, memory.Allocate),
+    *(flow.Call, nvidia.Meeting, amd.WaveOperation, ptx.Assembly, subgroup.Position),
+)
+# A gang does these once for all its lanes, but each gang of a block at its own time.
+_VARY_BY_GANG = memory.AtomicLoad | gpu.Clock | gpu.WarpOperation
+
 
 class Uniformity:
     def __init__(self, root: Operation) -> None:
@@ -75,15 +83,9 @@ class Uniformity:
         return not self.parted.isdisjoint(inner)
 
     def _is_source(self, op: Operation) -> bool:
-        if isinstance(op, gpu.ThreadId | gpu.ThreadIndex | gpu.LaneConstant | memory.Local | flow.Call | gpu.Print):
+        if isinstance(op, _VARY):
             return True
-        if isinstance(op, memory.Atomic | memory.CompareExchange | memory.Allocate | gpu.MatchAny | gpu.LaneId):
-            return True
-        if isinstance(op, nvidia.Meeting | amd.WaveOperation | ptx.Assembly | subgroup.Position | gpu.Probe):
-            return True
-        # A gang does these once for all its lanes, but each gang of a block at its own time.
-        timed = isinstance(op, memory.AtomicLoad | gpu.Clock) or (isinstance(op, memory.Load) and op.volatile)
-        return not self._in_gang and (timed or isinstance(op, gpu.WarpOperation))
+        return not self._in_gang and (isinstance(op, _VARY_BY_GANG) or (isinstance(op, memory.Load) and op.volatile))
 
     def _vary_overwritten_loads(self, root: Operation) -> None:
         """All threads may read a word that one of them then changes. That one must still have the old value."""
@@ -114,7 +116,9 @@ class Uniformity:
                 self._pending.append(value)
 
     def _spread(self, value: Value, user: Operation) -> None:
-        if isinstance(user, flow.Jump | flow.Loop):
+        if user.pure:
+            self._vary(user.results)
+        elif isinstance(user, flow.Jump | flow.Loop):
             self._vary([to for operand, to in zip(user.operands, user.receivers, strict=False) if operand is value])
         elif isinstance(user, flow.If | flow.Switch):
             self._part(user)

@@ -14,6 +14,7 @@ from crosslane.dialects import arith, flow
 from crosslane.dialects.builder import Builder
 
 NARROW = (F16, BF16)
+_MOVING_BITS = arith.Constant | arith.Select | arith.Bitcast
 
 
 @function_pass
@@ -24,7 +25,7 @@ def expand_narrow_floats(function: flow.Function, is_native: Callable[[Operation
 
 
 def is_narrow_arithmetic(op: Operation) -> bool:
-    if not isinstance(op, arith.Computation) or isinstance(op, arith.Constant | arith.Select | arith.Bitcast):
+    if not isinstance(op, arith.Computation) or isinstance(op, _MOVING_BITS):
         return False
     types = {value.type.element for value in (*op.operands, op.result)}
     return not types.isdisjoint(NARROW) and not (isinstance(op, arith.FloatConvert) and types == {F16, F32})

@@ -13,9 +13,11 @@ from crosslane.core.ir import Operation, Value
 from crosslane.core.passes import function_pass
 from crosslane.dialects import arith, flow, gpu
 from crosslane.dialects.builder import Builder
+from crosslane.transforms.simplify import simplify_function
 
 _BITWISE = arith.And | arith.Or | arith.Xor
 _EXTENSIONS = arith.SignExtend | arith.ZeroExtend
+_SEPARABLE = _BITWISE | _EXTENSIONS | arith.Truncate | arith.LShr | arith.AShr | arith.Division | arith.ICompare
 
 
 class _Sum(NamedTuple):
@@ -27,11 +29,15 @@ class _Sum(NamedTuple):
 
 @function_pass
 def separate_lanes(function: flow.Function) -> None:
+    changed = False
     for gang in function.walk(gpu.Gang):
         separator = _Separator(gang.lanes)
-        for op in gang.walk(arith.Computation):
-            if op.operands and op.operands[0].type.width >= 32 and (better := separator.separated(op)):
+        for op in gang.walk():
+            if isinstance(op, _SEPARABLE) and op.operands[0].type.width >= 32 and (better := separator.separated(op)):
                 op.replace_with(better)
+                changed = True
+    if changed:
+        simplify_function(function)
 
 
 class _Separator:
@@ -79,10 +85,6 @@ class _Separator:
         return built[value]
 
     def separated(self, op: Operation) -> Value | None:
-        if not isinstance(
-            op, _BITWISE | _EXTENSIONS | arith.Truncate | arith.LShr | arith.AShr | arith.Division | arith.ICompare
-        ):
-            return None
         value, result = op.operands[0], op.result.type
         lanes, zeros = self.sum(value)
         if min(lanes) == max(lanes):

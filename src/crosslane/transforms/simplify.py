@@ -99,11 +99,8 @@ class _Simplifier:
         if (result.type.lanes > 1 or not isinstance(op, arith.Computation)) and (simpler := fold_composite(op)):
             return simpler
         if isinstance(op, arith.Computation):
-            bits = [operand.constant for operand in op.operands if operand.constant is not None]
-            if len(bits) == len(op.operands) and (folded := _evaluate(op, bits)) is not None:
-                return Builder.before(op).bits(result.type, folded)
-            if gpu.LaneConstant in [type(operand.op) for operand in op.operands] and (table := _tabulate(op)):
-                return table
+            if _has_only_constants(op) and (folded := _folded(op)):
+                return folded
             if op.commutative and op.operands[0].constant is not None:
                 op.operands.reverse()
         if isinstance(result.type, IntType) and isinstance(op, _HAS_RANGE):
@@ -113,11 +110,21 @@ class _Simplifier:
         return RULES.rewrite(op, Builder, self.ranges)
 
 
-def _evaluate(op: arith.Computation, bits: list[int]) -> int | None:
+def _has_only_constants(op: Operation) -> bool:
+    for operand in op.operands:  # noqa: SIM110 (this is hot, and a generator is slow)
+        if operand.constant is None and type(operand.op) is not gpu.LaneConstant:
+            return False
+    return True
+
+
+def _folded(op: arith.Computation) -> Value | None:
+    bits = [operand.constant for operand in op.operands if operand.constant is not None]
+    if len(bits) < len(op.operands):
+        return _tabulate(op)
     if isinstance(op, memory.Cast) and bits[0]:
         return None  # only null is the same number in every space
     try:
-        return op.evaluate(*bits)
+        return Builder.before(op).bits(op.result.type, op.evaluate(*bits))
     except NotImplementedError:
         return None
 
@@ -125,7 +132,7 @@ def _evaluate(op: arith.Computation, bits: list[int]) -> int | None:
 def _tabulate(op: arith.Computation) -> Value | None:
     """An integer function of lane constants is a lane constant."""
     tables = [v.op.lanes if isinstance(v.op, gpu.LaneConstant) else v.constant for v in op.operands]
-    if None in tables or not isinstance(op.result.type, IntType):
+    if not isinstance(op.result.type, IntType):
         return None
     columns = [table if isinstance(table, tuple) else repeat(table) for table in tables]
     return Builder.before(op).lane_constant(op.result.type, map(op.evaluate, *columns))

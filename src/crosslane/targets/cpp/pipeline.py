@@ -52,7 +52,6 @@ def passes_for(shape: LaunchShape | None, max_threads: int) -> list[Pass]:
         spread_gang_locals,
         simplify,
         separate_lanes,
-        simplify,
         remove_dead_code,
         partial(widen, unit=_ARRAYS),
         expand_atomics,

@@ -20,6 +20,7 @@ from crosslane.targets.llvm.spelling import byte_string, quoted, suffix
 from crosslane.transforms.expand_narrow_floats import is_narrow_arithmetic
 
 _CACHE_LINE = 64
+_MAY_BE_OUT_OF_RANGE = arith.Shift | arith.FloatToInt
 _PROBED = f"<{WARP_SIZE} x i64>"
 # The idle lanes of `tile[tid - 1]` then lie in a page that is in use. In any other, each access may take an assist.
 _LEAD_IN = 512
@@ -58,11 +59,9 @@ class CpuEmitter(Emitter):
 
     @classmethod
     def accepts(cls, op: Operation) -> bool:
-        if isinstance(op, arith.Shift | arith.FloatToInt) and not op.in_range:
-            return False
-        return isinstance(op, Module | flow.Function | memory.Global) or (
-            type(op) in cls.handlers and not is_narrow_arithmetic(op)
-        )
+        if type(op) not in cls.handlers:
+            return isinstance(op, Module | flow.Function | memory.Global)
+        return (not isinstance(op, _MAY_BE_OUT_OF_RANGE) or op.in_range) and not is_narrow_arithmetic(op)
 
     def text(self) -> str:
         functions = [self.entry_point(), *map(self.part, self.parts)]

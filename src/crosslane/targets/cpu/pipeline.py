@@ -85,7 +85,6 @@ def _passes(shape: LaunchShape, unit: VectorUnit, adding_probes: list[Pass], loc
         spread_gang_locals,
         simplify,
         separate_lanes,
-        simplify,
         remove_dead_code,
         # Vector code.
         partial(widen, unit=unit),

@@ -31,7 +31,7 @@ def leading_type(typed: str) -> str:
 
 
 def lane_list(lanes: Iterable[int]) -> str:
-    items = [f"i32 {max(lane, 0)}" if lane >= 0 else "i32 poison" for lane in lanes]
+    items = [f"i32 {lane}" if lane >= 0 else "i32 poison" for lane in lanes]
     return f"<{len(items)} x i32> <{', '.join(items)}>"
 
 

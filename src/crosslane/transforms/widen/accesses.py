@@ -7,6 +7,7 @@ Anything else is scattered.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import partial, reduce
 from typing import NamedTuple
@@ -42,7 +43,7 @@ class _Regular(NamedTuple):
     def stride(self) -> int:
         """In elements, or 0 if the lanes are not evenly spaced."""
         step = self.elements[1]
-        return step if all(element == lane * step for lane, element in enumerate(self.elements)) else 0
+        return step if step and self.elements == tuple(range(0, step * len(self.elements), step)) else 0
 
 
 class Accesses:
@@ -70,8 +71,8 @@ class Accesses:
         best: _Regular | None = None
         for firsts in ways if size in (1, 2, 4, 8) else ():
             pattern = firsts.patterns[address]
-            if pattern and not any(offset % size for offset in pattern):
-                found = _Regular(firsts, tuple(offset // size for offset in pattern))
+            if pattern and not math.gcd(*pattern) % size:
+                found = _Regular(firsts, tuple([offset // size for offset in pattern]))
                 if not any(pattern) or found.stride == 1:
                     # Whole registers that need no rearranging beat a longer piece that does.
                     return best if best and firsts.piece * size < self.lanes.unit.register_bytes // 2 else found
