@@ -35,13 +35,15 @@ CONVERSIONS = {
     "bfloat16 of float": "__bfloat162float(__float2bfloat16(x))",
     "short of half": "__half2short_rz(__half(x))",
     "unsigned of bfloat16": "__bfloat162uint_rz(__nv_bfloat16(x))",
+    "byte of half": "(unsigned char)__half(x)",
+    "byte of float8": "(signed char)__nv_fp8_e4m3(x)",
     "abs": "abs(float(x))",
     "zeroed": "sum_of_zeroed(x)",
 }
 EXPRESSIONS = {name: f"{name}(x)" for name in MATH} | {f"{name}f": f"{name}f(x)" for name in MATH} | CONVERSIONS
 CASES = "\n".join(f'if (!strcmp(argv[1], "{name}")) x = {text};' for name, text in EXPRESSIONS.items())
 SOURCE = f"""
-#include <cuda_bf16.h>
+#include <cuda_fp8.h>
 static_assert(sizeof(sqrt(1.0f)) == 4 && sizeof(rsqrt(1.0f)) == 4 && sizeof(exp10(1.0f)) == 4, "");
 __host__ __device__ float anywhere(float x) {{ return rsqrtf(x) + sinpi(x) + normcdf(1); }}
 int sum_of_zeroed(int n) {{
@@ -94,6 +96,8 @@ def test_conversions_to_integers_saturate(on_host):
     numbers = [-1e5, -2.5, np.nan, 7.5, 2.0**40]
     assert on_host("short of half", numbers).tolist() == [-32768, -2, 0, 7, 32767]
     assert on_host("unsigned of bfloat16", numbers).tolist() == [0, 0, 0, 7, 2**32 - 1]
+    assert on_host("byte of half", numbers).tolist() == [0, 0, 0, 7, 255]
+    assert on_host("byte of float8", numbers).tolist() == [-128, -2, 0, 7, 127]
 
 
 def test_abs_of_a_float_needs_no_include(on_host):

@@ -53,3 +53,10 @@ def test_canonical_nans_volatile_copies_and_the_other_type(check, rng, name, dty
         static_assert(std::is_trivially_copyable<decltype(a)>::value);
     """
     check(expected, "float32", head=HEAD, body=body, a=a)
+
+
+def test_four_float8s_from_pairs_and_from_doubles(check, rng):
+    a = rng.uniform(-9, 9, 32).astype(np.float16)
+    packed = np.stack([a, -a, 2 * a, a], 1).astype(ml_dtypes.float8_e4m3fn).view(np.uint32).ravel()
+    made = ("half2(a, -a), half2(a + a, a)", "make_double4(a, -a, a + a, a)", "make_float4(a, -a, a + a, a)")
+    check({f"__nv_fp8x4_e4m3({one}).__x": packed for one in made}, head="#include <cuda_fp8.h>", a=a)

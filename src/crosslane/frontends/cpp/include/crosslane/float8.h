@@ -71,6 +71,11 @@ template <class _H, class _Raw> __XL_ANYWHERE float __xl_from_raw(_Raw __raw) {
         return __to.__encode(widen(__a.x), __saturate) | __to.__encode(widen(__a.y), __saturate) << 8;                 \
     }
 
+template <class _T> __XL_ANYWHERE _T __xl_fp8_as(float __a, long) { return _T(__a); }
+template <class _T, class = __xl_if_integer<_T>> __XL_ANYWHERE _T __xl_fp8_as(float __a, int) {
+    return __xl_whole<_T>(__a);
+}
+
 // The constructors saturate.
 #define __XL_FP8_TYPES(v, format)                                                                                      \
     struct v##_fp8_##format {                                                                                          \
@@ -83,7 +88,7 @@ template <class _H, class _Raw> __XL_ANYWHERE float __xl_from_raw(_Raw __raw) {
             : __x(__xl_fp8(__xl_##format).__encode(double(__a), true)) {}                                              \
         __XL_FP8_CONVERSION __XL_ANYWHERE operator float() const { return __xl_fp8(__xl_##format).__decode(__x); }     \
         template <class _T, class = decltype(_T(1.0f))> explicit __XL_ANYWHERE operator _T() const {                   \
-            return _T(operator float());                                                                               \
+            return __xl_fp8_as<_T>(operator float(), 0);                                                               \
         }                                                                                                              \
     };                                                                                                                 \
     struct v##_fp8x2_##format {                                                                                        \
@@ -100,8 +105,13 @@ template <class _H, class _Raw> __XL_ANYWHERE float __xl_from_raw(_Raw __raw) {
     struct v##_fp8x4_##format {                                                                                        \
         unsigned __x;                                                                                                  \
         v##_fp8x4_##format() = default;                                                                                \
+        template <class _Pair, class = decltype(_Pair().y)>                                                            \
+        __XL_FP8_CONVERSION __XL_ANYWHERE v##_fp8x4_##format(_Pair __low, _Pair __high)                                \
+            : __x(v##_fp8x2_##format(__low).__x | unsigned(v##_fp8x2_##format(__high).__x) << 16) {}                   \
         __XL_FP8_CONVERSION __XL_ANYWHERE v##_fp8x4_##format(float4 __a)                                               \
-            : __x(v##_fp8x2_##format(__a).__x | unsigned(v##_fp8x2_##format(float2{__a.z, __a.w}).__x) << 16) {}       \
+            : v##_fp8x4_##format(float2{__a.x, __a.y}, float2{__a.z, __a.w}) {}                                        \
+        __XL_FP8_CONVERSION __XL_ANYWHERE v##_fp8x4_##format(double4 __a)                                              \
+            : v##_fp8x4_##format(double2{__a.x, __a.y}, double2{__a.z, __a.w}) {}                                      \
         __XL_FP8_CONVERSION __XL_ANYWHERE operator float4() const {                                                    \
             __xl_fp8 __from(__xl_##format);                                                                            \
             return {__from.__decode(__x), __from.__decode(__x >> 8), __from.__decode(__x >> 16),                       \

@@ -41,6 +41,9 @@ template <class _I> __host__ _I __xl_saturated(float __number) {
 template <class _I> __XL_ANYWHERE _I __xl_whole(float __number) {
     return __xl_saturated<_I>(__number) | _I((unsigned long long)(__number != __number) << 63);
 }
+
+template <class _I>
+using __xl_if_integer = typename std::enable_if<std::is_integral<_I>::value && !std::is_same<_I, bool>::value>::type;
 #endif
 
 struct __align__(2) __XL_H_RAW { unsigned short x; };
@@ -57,6 +60,10 @@ struct __align__(2) __XL_H {
 
     __XL_CONVERSION constexpr operator float() const { return float(__x); }
     __XL_CONVERSION __XL_ANYWHERE operator float() const volatile { return float(__x); }
+    // A cast saturates on the host too.
+    template <class _I, class = __xl_if_integer<_I>> explicit __XL_ANYWHERE operator _I() const {
+        return __xl_whole<_I>(float(__x));
+    }
     constexpr operator __XL_H_RAW() const { return {__builtin_bit_cast(unsigned short, __x)}; }
     __XL_ANYWHERE operator __XL_H_RAW() const volatile { return __builtin_bit_cast(__XL_H_RAW, __XL_NATIVE(__x)); }
 
