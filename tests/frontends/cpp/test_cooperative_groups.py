@@ -46,6 +46,54 @@ def test_tiles_of_several_warps(check, rng):
     )
 
 
+def test_a_tile_of_64_is_a_wave_in_hip(check, rng):
+    a, i = rng.integers(0, 2**40, 128), np.arange(128)
+    rank = i % 64
+    check(
+        {
+            "wave.shfl(a, 63 - i)": a[i ^ 63],
+            "wave.shfl_down(int(a % 999), 40)": a[np.where(rank < 24, i + 40, i)] % 999,
+            "wave.shfl_up(short(a % 999), 1)": a[i - (rank > 0)] % 999,
+            "wave.shfl_xor(i, 33)": i ^ 33,
+            "wave.ballot(a & 1)": np.packbits(a & 1, bitorder="little").view(np.int64).repeat(64),
+        },
+        head="#include <hip/hip_cooperative_groups.h>\nnamespace cg = cooperative_groups;",
+        body="auto wave = cg::tiled_partition<64>(cg::this_thread_block());",
+        language="hip",
+        block=128,
+        a=a,
+    )
+
+
+def test_a_tile_that_lacks_a_warp_fails_and_does_not_wait(values):
+    source = f"{HEAD}__global__ void k(int *) {{ cg::tiled_partition<64>(cg::this_thread_block()).sync(); }}"
+    with pytest.raises(xl.LaunchError, match="past the end of its block"):
+        values(source, 1, threads=96)
+
+
+def test_scans_and_reductions_that_update_an_atomic(check, rng):
+    a = rng.integers(1, 100, 32, dtype=np.int32)
+    rows = a.reshape(4, 8)
+    through, total = rows.cumsum(1).ravel(), rows.sum(1).repeat(8)
+    check(
+        {
+            "cg::exclusive_scan_update(tile, own, a)": 5 + through - a,
+            "cg::inclusive_scan_update(tile, own, a, add)": 5 + total + through,
+            "(cg::reduce_update_async(tile, own, a, add), decltype(tile)::sync(), own.load())": 5 + 3 * total,
+        },
+        head=HEAD + "#include <cuda/atomic>",
+        body="""
+            __shared__ cuda::atomic<int, cuda::thread_scope_block> sums[4];
+            auto tile = cg::tiled_partition<8>(cg::this_thread_block());
+            auto add = [](int x, int y) { return x + y; };
+            auto &own = sums[i / 8];
+            own = 5;
+            tile.sync();
+        """,
+        a=a,
+    )
+
+
 def test_the_size_of_a_tile_is_a_power_of_two():
     source = f"{HEAD}__global__ void k() {{\ncg::tiled_partition<3>(cg::this_thread_block());\n}}"
     with pytest.raises(xl.CompileError, match="power of two") as caught:

@@ -66,17 +66,6 @@ class grid_group {
     }
 };
 
-// Applies a shuffle of 32-bit words to a value of any type.
-template <class _T, class _Shuffle> __XL_DEVICE _T __by_words(_T __value, _Shuffle __shuffle) {
-    static_assert(__is_trivially_copyable(_T), "only a trivially copyable type can be shuffled");
-    unsigned __words[(sizeof(_T) + 3) / 4] = {};
-    __builtin_memcpy(__words, &__value, sizeof(_T));
-#pragma unroll
-    for (unsigned __i = 0; __i < (sizeof(_T) + 3) / 4; ++__i) __words[__i] = __shuffle(__words[__i]);
-    __builtin_memcpy(&__value, __words, sizeof(_T));
-    return __value;
-}
-
 // One of the parts that a group was cut into.
 class __part : public thread_group {
   public:
@@ -90,16 +79,15 @@ template <unsigned _Size> class __narrow_tile : public __part {
     static_assert(_Size && !(_Size & (_Size - 1)), "the size of a tile must be a power of two");
 
     static __device__ unsigned __first_lane() { return __xl_thread_index() & (32 - _Size); }
+    static __device__ unsigned __lanes() { return ~0u >> (32 - _Size) % 32 << __first_lane(); }
 
   public:
-    template <class _Parent> __device__ void __cut_from(const _Parent &) {
-        __mask = ~0u >> (32 - _Size) % 32 << __first_lane();
-    }
+    template <class _Parent> __device__ void __cut_from(const _Parent &) { __mask = __lanes(); }
 
     static constexpr unsigned num_threads() { return _Size; }
     static constexpr unsigned size() { return _Size; }
     static __device__ unsigned thread_rank() { return __xl_thread_index() % _Size; }
-    __device__ void sync() const { __syncwarp(__mask); }
+    static __device__ void sync() { __syncwarp(__lanes()); }
 
 #define __XL_TILE_SHUFFLE(name)                                                                                        \
     template <class _T> __device__ _T name(_T __value, unsigned __operand) const {                                     \

@@ -36,18 +36,10 @@ __XL_DEVICE void reduce_store_async(const _Group &__group, _Target &&__to, _T __
     else __to.store(__sum);
 }
 
-#define __XL_REDUCE_UPDATE(Operation, fetch)                                                                           \
-    template <class _Group, class _Target, class _T, class _U>                                                         \
-    __XL_DEVICE void reduce_update_async(const _Group &__group, _Target &&__to, _T __value, Operation<_U> __how) {     \
-        _U __sum = reduce(__group, __value, __how);                                                                    \
-        if (__group.thread_rank() == 0) __to.fetch(__sum);                                                             \
-    }
-
-__XL_REDUCE_UPDATE(plus, fetch_add)
-__XL_REDUCE_UPDATE(less, fetch_min)
-__XL_REDUCE_UPDATE(greater, fetch_max)
-__XL_REDUCE_UPDATE(bit_and, fetch_and)
-__XL_REDUCE_UPDATE(bit_or, fetch_or)
-__XL_REDUCE_UPDATE(bit_xor, fetch_xor)
+template <class _Group, class _Target, class _T, class _Operation>
+__XL_DEVICE void reduce_update_async(const _Group &__group, _Target &&__to, _T __value, _Operation __operation) {
+    auto __sum = reduce(__group, __value, __operation);
+    if (__group.thread_rank() == 0) __update(__to, __sum, __operation);
+}
 
 }  // namespace cooperative_groups

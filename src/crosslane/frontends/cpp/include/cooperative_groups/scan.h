@@ -53,4 +53,26 @@ __XL_DEVICE auto exclusive_scan(const _Group &__group, _T __value, _Operation __
     return __group.thread_rank() ? __sum : decltype(__sum){};
 }
 
+// The last thread adds the group's sum to an atomic, and all get what that held.
+template <class _Group, class _Target, class _T, class _Operation>
+__XL_DEVICE _T __carried(const _Group &__group, _Target &__to, _T __inclusive, _Operation __operation) {
+    if (__group.thread_rank() == __group.size() - 1) __inclusive = __update(__to, __inclusive, __operation);
+    return __group.shfl(__inclusive, __group.size() - 1);
+}
+
+template <class _Group, class _Target, class _T, class _Operation = plus<_T>>
+__XL_DEVICE auto inclusive_scan_update(const _Group &__group, _Target &&__to, _T __value, _Operation __operation = {})
+    -> __XL_COMBINED {
+    auto __inclusive = inclusive_scan(__group, __value, __operation);
+    return __operation(__carried(__group, __to, __inclusive, __operation), __inclusive);
+}
+
+template <class _Group, class _Target, class _T, class _Operation = plus<_T>>
+__XL_DEVICE auto exclusive_scan_update(const _Group &__group, _Target &&__to, _T __value, _Operation __operation = {})
+    -> __XL_COMBINED {
+    __XL_COMBINED __sum = __value;
+    auto __old = __carried(__group, __to, __scan(__group, &__group, __sum, __operation), __operation);
+    return __group.thread_rank() ? __operation(__old, __sum) : __old;
+}
+
 }  // namespace cooperative_groups
