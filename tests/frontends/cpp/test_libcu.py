@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import ml_dtypes
 import numpy as np
 from routes import load
 
@@ -35,6 +36,29 @@ def test_functions_and_types(check, rng):
         body="cuda::std::array<unsigned, 3> row{1, 2, a};",
         a=a,
     )
+
+
+def test_limits_of_narrow_floats(check):
+    types = {
+        "half": "float16",
+        "nv_bfloat16": "bfloat16",
+        "__nv_fp8_e4m3": "float8_e4m3fn",
+        "__nv_fp8_e5m2": "float8_e5m2",
+    }
+    expected = {}
+    for name, dtype in types.items():
+        it = ml_dtypes.finfo(dtype)
+        limits = {"max()": it.max, "lowest()": it.min, "min()": it.tiny, "denorm_min()": it.smallest_subnormal}
+        limits |= {"epsilon()": it.eps, "quiet_NaN()": np.nan, "infinity()": 0 if "e4m3" in name else np.inf}
+        limits |= {"digits": it.nmant + 1, "min_exponent": it.minexp + 1, "max_exponent": it.maxexp}
+        limits |= {"min_exponent10": np.ceil(np.log10(float(it.tiny))), "max_exponent10": np.log10(float(it.max)) // 1}
+        expected |= {f"cuda::std::numeric_limits<{name}>::{one}": float(value) for one, value in limits.items()}
+    check(expected, "float32", head="#include <cuda/std/limits>\n#include <cuda_fp8.h>", a=np.zeros(32, np.int32))
+
+
+def test_limits_without_their_namespace(values):
+    head = "#include <cuda/std/limits>\nusing namespace cuda::std;\n"
+    assert values(head + "__global__ void k(int *out) { *out = numeric_limits<short>::max(); }", 1) == [32767]
 
 
 def test_complex_numbers(check, rng):

@@ -94,7 +94,7 @@ class Reading:
         for _ in range(_MOST_ATTEMPTS):
             replaced = repaired_headers | remedy.stand_ins
             outcome = side.compile(text, flags + remedy.flags, precompiled, self.source.directory, replaced)
-            if more := second_guesses.implied_uchar(outcome, flags):
+            if more := second_guesses.other_names(outcome, flags):
                 flags += more
                 continue
             if not (edits := repairs.edits_for(outcome.complaints, read)):

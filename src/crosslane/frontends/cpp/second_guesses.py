@@ -15,8 +15,20 @@ _LACKS_A_NAME = re.compile(
     r"|^unknown type name|^use of undeclared identifier"
 )
 _IMPLIED_FLAGS = ["-include", str(prelude.HEADERS / "crosslane" / "implied_by_hip.h")]
-_LACKS_UCHAR = re.compile(r"^(unknown type name|use of undeclared identifier) 'uchar'|'uchar' in the global namespace")
-_UCHAR_FLAGS = ["-include", str(prelude.HEADERS / "crosslane" / "uchar.h")]
+# An error, the headers of which the source must have one, and the flags that may mend it.
+_OTHER_NAMES: list[tuple[str, list[str], list[str]]] = [
+    (
+        r"^(unknown type name|use of undeclared identifier) 'uchar'|'uchar' in the global namespace",
+        [],
+        ["-include", str(prelude.HEADERS / "crosslane" / "uchar.h")],
+    ),
+    (
+        r"^use of undeclared identifier 'cuda'|'cuda' in the global namespace|in namespace 'cuda(::std)?'",
+        ["cub/config.cuh", "cooperative_groups.h"],
+        ["-include", str(prelude.HEADERS / "crosslane" / "libcu" / "implied.h")],
+    ),
+    (r"^reference to 'numeric_limits' is ambiguous", ["cuda/std/limits"], ["-D__XL_PLAIN_LIMITS"]),
+]
 _COMPILER_MACRO = re.compile(rb"\b(?:__NVCC__|__CUDA__)\b")
 _THE_OTHER = {b"__NVCC__": b"__CUDA__", b"__CUDA__": b"__NVCC__"}
 
@@ -27,10 +39,17 @@ def implied_headers(outcome: Outcome) -> list[str]:
     return _IMPLIED_FLAGS if any(_LACKS_A_NAME.search(error.message) for error in errors) else []
 
 
-def implied_uchar(outcome: Outcome, flags: list[str]) -> list[str]:
-    """Flags that declare `uchar`, if it is missed and they are not among `flags` yet."""
-    is_missed = any(_LACKS_UCHAR.search(complaint.diagnostic.message) for complaint in outcome.complaints)
-    return _UCHAR_FLAGS if is_missed and _UCHAR_FLAGS[1] not in flags else []
+def other_names(outcome: Outcome, flags: list[str]) -> list[str]:
+    """Flags that declare a name which is missed, or leave out one that clashes, unless they are among `flags`."""
+    for error, headers, more in _OTHER_NAMES:
+        applies = not headers or any(str(prelude.HEADERS / header) in outcome.included for header in headers)
+        if (
+            applies
+            and more[-1] not in flags
+            and any(re.search(error, one.diagnostic.message) for one in outcome.complaints)
+        ):
+            return more
+    return []
 
 
 def library_told_of_clang(outcome: Outcome, files: Files) -> dict[Path, bytes]:
