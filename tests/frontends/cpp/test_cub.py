@@ -80,16 +80,17 @@ def test_warp_sizes(x, size, threads):
     same([out[0, :, 0], out[1], out[2, :, -1]], [totals, (warps.cumsum(1) - warps) << 30, totals << 30])
 
 
-def test_each_row_of_a_block_may_have_its_own_collective(x):
-    body = """
-        __shared__ cub::BlockReduce<int, 64>::TempStorage sums[3];
-        __shared__ cub::BlockScan<int, 64>::TempStorage scans[3];
+@pytest.mark.parametrize("n", [64, 8])
+def test_each_row_of_a_block_may_have_its_own_collective(x, n):
+    body = f"""
+        __shared__ cub::BlockReduce<int, {n}>::TempStorage sums[3];
+        __shared__ cub::BlockScan<int, {n}>::TempStorage scans[3];
         int item[1], sum;
-        cub::BlockLoad<int, 64, 1>().Load(x + 64 * threadIdx.y, item);
-        put(cub::BlockReduce<int, 64>(sums[threadIdx.y]).Sum(item));
-        cub::BlockScan<int, 64>(scans[threadIdx.y]).InclusiveSum(item[0], sum); put(sum);
+        cub::BlockLoad<int, {n}, 1>().Load(x + {n} * threadIdx.y, item);
+        put(cub::BlockReduce<int, {n}>(sums[threadIdx.y]).Sum(item));
+        cub::BlockScan<int, {n}>(scans[threadIdx.y]).InclusiveSum(item[0], sum); put(sum);
     """
-    out, rows = run(body, x, (64, 3), 2).reshape(2, 3, 64), x[:192].reshape(3, 64)
+    out, rows = run(body, x, (n, 3), 2).reshape(2, 3, n), x[: 3 * n].reshape(3, n)
     same([out[0, :, 0], out[1]], [rows.sum(1), rows.cumsum(1)])
 
 
@@ -289,6 +290,15 @@ def test_every_header_and_device_wide_calls_parse(values, language, name):
         return {name}::DeviceReduce::Reduce(nullptr, bytes, keys.Current(), x, 8, [](int a, int b) {{ return a; }}, 0);
     }}"""
     assert values(source, 1, language) == [1]
+
+
+def test_it_brings_the_operators_of_libcu(x):
+    assert run("put(cub::WarpReduce<int>().Reduce(x[i], cuda::maximum<>{}));", x, 32, 1)[0, 0] == x[:32].max()
+
+
+def test_a_part_that_is_not_here_is_not_taken_for_a_slip(x):
+    with pytest.raises(CompileError, match=r"'BlockHistogram' in namespace 'cub' .crosslane has only part of CUB"):
+        run("cub::BlockHistogram<int, 32, 1, 8> counts;", x, 32, 1)
 
 
 def test_logical_warp_of_64_is_refused(x):

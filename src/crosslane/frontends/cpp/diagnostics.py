@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,6 +22,8 @@ _REWORDINGS = {
         for kind in ("texture", "surface")
     },
 }
+_PARTLY_HERE = {"cub": "CUB", "hipcub": "hipCUB", "cooperative_groups": "cooperative groups", "cuda::std": "libcu++"}
+_NOT_IN_NAMESPACE = re.compile(r"no \w+ named '\w+' in namespace '([\w:]+)'")
 
 
 def for_user(complaints: Sequence[Complaint], files: Files, names: Sequence[str]) -> list[Diagnostic]:
@@ -36,6 +39,8 @@ def for_user(complaints: Sequence[Complaint], files: Files, names: Sequence[str]
         if error.severity != "error" or error.message.startswith("too many errors emitted"):
             continue
         message = next((ours for theirs, ours in _REWORDINGS.items() if theirs in error.message), error.message)
+        if (found := _NOT_IN_NAMESPACE.match(message)) and (library := _PARTLY_HERE.get(found[1])):
+            message = f"{found[0]} (crosslane has only part of {library}){message[found.end() :]}"
         if error.file == instances.FILE:
             place = whole_file
             message = f"'{names[min(error.line, len(names)) - 1]}' does not name a kernel: {message}"

@@ -23,7 +23,7 @@ public:
     template <class _Op> __device__ _T Reduce(_T __input, _Op __op, int __valid = __threads) {
         int __rank = __rank_within<_X, _Y, _Z>();
         if (__valid > __threads) __valid = __threads;
-        _T __result = WarpReduce<_T>().Reduce(__input, __op, __valid - (__rank & ~31));
+        _T __result = WarpReduce<_T, __lanes_for(__threads)>().Reduce(__input, __op, __valid - (__rank & ~31));
         if (__warps == 1) return __result;
         if (__xl_lane() == 0 && __rank < __valid) __storage.__of_warp[__rank / 32].Alias() = __result;
         __syncthreads();

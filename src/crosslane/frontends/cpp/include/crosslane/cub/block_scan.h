@@ -92,7 +92,7 @@ private:
     };
 
     template <int _Items, class _Op> __device__ _Sums __across_threads(const _T (&__input)[_Items], _Op &__op) {
-        typedef __logical_warp<32> _Warp;
+        typedef __logical_warp<__lanes_for(__threads)> _Warp;
         int __rank = __own_rank(), __warp = __rank / 32;
         _T __own = __input[0];
 #pragma unroll

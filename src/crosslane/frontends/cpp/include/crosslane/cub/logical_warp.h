@@ -46,4 +46,7 @@ template <int _Size> struct __logical_warp {
     }
 };
 
+// A collective of a few threads may be one of several in a warp, each for a row of the block.
+constexpr int __lanes_for(int __threads) { return __threads < 32 && !(__threads & (__threads - 1)) ? __threads : 32; }
+
 }  // namespace __xl_cub
