@@ -40,8 +40,8 @@ def run_words(words: Sequence[str]) -> None:
     own, program, _ = line = read_line(parser, words)
     if line.wants_help:
         return print(_USAGE, end="")
-    if not (files := [word for word in program if not word.startswith("-")]):
-        raise FlagError("it needs a program: HIP or CUDA files, an executable, or a Python script")
+    line.check_observable()
+    files = [word for word in program if not word.startswith("-")]
     first = next(filter(os.path.isfile, files), files[0])
     output = own.output or os.path.splitext(os.path.basename(first))[0] + ".xlcap"
     if output == "-":

@@ -38,6 +38,7 @@ def run_words(words: Sequence[str]) -> None:
     own, program, arguments = line = read_line(parser, words)
     if line.wants_help:
         return print(_USAGE, end="")
+    line.check_observable()
     outputs = {kind: path for kind in _OUTPUTS if (path := getattr(own, kind)) is not None}
     _check_outputs(list(outputs.values()), line)
 

@@ -118,7 +118,7 @@ def make_request(
     **hlsl: Unpack[HlslOptions],
 ) -> Request:
     """With no `text`, `file` is read."""
-    language = language or next((known for end, known in _EXTENSIONS.items() if file.lower().endswith(end)), None)
+    language = language or language_by_extension(file)
     is_binary, directory = language in _BINARY_LANGUAGES, None
     if text is None:
         text, directory = read_source(file, is_binary), Path(file).parent.resolve()
@@ -140,6 +140,10 @@ def make_request(
         entry=entry,
         hlsl=hlsl_settings(file, language, std, hlsl),
     )
+
+
+def language_by_extension(file: str) -> str | None:
+    return next((known for end, known in _EXTENSIONS.items() if file.lower().endswith(end)), None)
 
 
 def folders_of(include_dirs: StrPath | Iterable[StrPath]) -> list[str]:

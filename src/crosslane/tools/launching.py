@@ -11,11 +11,11 @@ import subprocess
 import sys
 import traceback
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from crosslane import runtime
 from crosslane.compilers.programs.device_code import ObservedCode
-from crosslane.errors import Error, FlagError
+from crosslane.compilers.source_files import read_source
+from crosslane.errors import Error
 from crosslane.runtime.observing import Observer, observing
 from crosslane.runtime.observing.listening import observing_programs
 from crosslane.systems import host
@@ -28,18 +28,14 @@ def run_observed(words: Sequence[str], arguments: Sequence[str], observer: Obser
 
     The whole programs that it starts are observed too. Like the program, this changes the process's environment.
     """
-    if not words:
-        raise FlagError("it needs a program: HIP or CUDA files, an executable, or a Python script")
     if device is not None:
         runtime.device(device)  # which refuses a wrong name, where a program might go on without one
         os.environ["CROSSLANE_DEVICE"] = device
     is_script = words[0].endswith(".py")
     executable = None if is_script else executable_named(words[0])
-    if (is_script or executable) and words[1:]:
-        raise FlagError(f"'{words[1]}' is not a flag of this command; the program's own arguments follow --")
     with observing_programs(observer, ObservedCode):
         if is_script:
-            Path(words[0]).open().close()
+            read_source(words[0])  # which refuses one that is missing
             process = os.getpid()
             with observing(observer):
                 status = _run_script(words[0], arguments)

@@ -50,6 +50,10 @@ _FOR_LINKING = re.compile(r"-Wl,.*|-s|-rdynamic|-(no-)?pie|-(static|shared)-lib.
 Action = Callable[["_Parser", str], object]
 
 
+class UnknownFlagError(FlagError):
+    """It may have been meant for something else than the compiler."""
+
+
 class _Flag(NamedTuple):
     takes_value: bool
     action: Action
@@ -120,7 +124,7 @@ class _Parser:
         elif not self._pass_on(word):
             joined = next((prefix for prefix in _JOINED if word.startswith(prefix)), None)
             if not joined or (joined == "-t" and not word[2:].isdecimal()):
-                raise FlagError(f"the flag '{word}' is not known")
+                raise UnknownFlagError(f"the flag '{word}' is not known")
             self._apply(joined, word[len(joined) :])
 
     def _apply(self, name: str, value: str) -> None:

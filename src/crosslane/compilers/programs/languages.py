@@ -10,7 +10,7 @@ from pathlib import Path
 from crosslane.compilers.programs.job import Input, Job
 from crosslane.errors import CompileError, Location
 
-_EXTENSIONS = {
+EXTENSIONS = {
     **dict.fromkeys((".cu", ".cuh"), "cuda"),
     **dict.fromkeys((".cpp", ".cc", ".cxx", ".c++", ".C", ".cp"), "c++"),
     ".hip": "hip",
@@ -27,7 +27,7 @@ def language_of(source: Input, job: Job) -> str:
     """cuda, hip, c++ or c."""
     if source.language:
         return source.language
-    language = _EXTENSIONS.get(os.path.splitext(source.path)[1])
+    language = EXTENSIONS.get(os.path.splitext(source.path)[1])
     if not language:
         problem = "the extension does not tell the language, so name one with -x"
         raise CompileError.at(Location(source.path), problem)
