@@ -128,6 +128,12 @@ def test_options_that_are_refused(options, words):
         xl.compile("", **options)
 
 
+def test_kernels_and_shaders_are_no_sequences(module):
+    for one in (module["saxpy"], xl.compile("#version 450\nvoid main() {}", "glsl")["main"]):
+        with pytest.raises(TypeError, match="not iterable"):
+            iter(one)
+
+
 def test_a_misspelt_option():
     with pytest.raises(TypeError, match="no option 'define'"):
         xl.compile("", define={})

@@ -53,7 +53,7 @@ class ProgramLine(NamedTuple):
         if not (job.sources or job.objects):
             raise FlagError("it takes a program's files, such as app.cu; --help says more")
         if job.goal is not Goal.EXECUTABLE or job.output:
-            raise FlagError(f"a flag that names or chooses an output is for `crosslane cc`; {_ARGUMENTS_FOLLOW}")
+            raise FlagError(f"a flag that names an output, or its kind, is for `crosslane cc`; {_ARGUMENTS_FOLLOW}")
         if strays := [source.path for source in job.sources[1:] if not os.path.exists(source.path)]:
             raise Error(f"there is no file '{strays[0]}'; {_ARGUMENTS_FOLLOW}")
         for path, language in reversed(job.sources):
@@ -94,9 +94,7 @@ def _advice_on(path: str) -> str | None:
     if language_by_extension(path):
         return "it is no whole program; crosslane.load launches it from Python, and `crosslane compile` compiles it"
     if path.endswith(".py") or (os.path.isfile(path) and executable_named(path)):
-        return (
-            "it needs no building, so run it by itself; CROSSLANE_DEVICE=D is --device, and CROSSLANE_CHECK=1 --check"
-        )
+        return "it needs no building, so run it by itself, with CROSSLANE_DEVICE=D or CROSSLANE_CHECK=1 if need be"
     return None
 
 

@@ -120,6 +120,9 @@ class Globals(Mapping[str, Array]):
     def __len__(self) -> int:
         return len(self._named)
 
+    def __repr__(self) -> str:
+        return f"<variables: {', '.join(self) or 'none'}>"
+
 
 class Module(Pickled):
     """One source, compiled for one device. `module[name]` is a kernel, or a compute shader."""
@@ -194,6 +197,7 @@ class Kernel(Loader, Pickled):
     """`kernel[grid, block, shared_bytes, stream](*arguments)` launches it. The last two may be left out."""
 
     _kind = "Kernel"
+    __iter__ = None  # or Python would iterate by subscripts
 
     def __init__(
         self, request: Request, unit: Unit, signature: Signature, device: Device, find_variable: Callable[[str], Array]

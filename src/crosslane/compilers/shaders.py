@@ -116,6 +116,7 @@ class Shader(Loader, Pickled):
     """`shader[groups](*descriptors, **members)` dispatches it. A stream may follow the groups."""
 
     _kind = "Shader"
+    __iter__ = None  # or Python would iterate by subscripts, without end
 
     def __init__(self, shaders: Shaders, name: str, device: Device) -> None:
         self._shaders, self._entry = shaders, shaders.find(name)

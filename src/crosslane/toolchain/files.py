@@ -30,7 +30,9 @@ def writing_whole(path: str | os.PathLike[str], mode: int = 0o666) -> Iterator[B
         with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
         os.replace(partial, path)
-    except BaseException:
-        with contextlib.suppress(FileNotFoundError):
+    except BaseException as error:
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             os.unlink(partial)
+        if isinstance(error, OSError) and error.filename == partial:  # a name that the user never gave
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
         raise
