@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from crosslane.abi.layout import Layout, Scalar
+from crosslane.abi.layout import ArrayOf, Layout, Pointer, Scalar, Struct
+from crosslane.errors import CompileError, Location
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,29 @@ class Signature:
     size: int
     max_threads: int = 0  # from `__launch_bounds__`; 0 where there is none
     min_blocks: int = 0  # likewise: how many should fit on a multiprocessor
+
+
+class PointerArgument(NamedTuple):
+    offset: int  # in the packed arguments
+    name: str  # as `params.rows[2]`
+    layout: Pointer
+
+
+def pointers_among(signature: Signature) -> list[PointerArgument]:
+    """Also within structs and arrays. Of those in a union, the last stands for all."""
+    found = (each for one in signature.parameters for each in _pointers(one.layout, one.offset, one.name))
+    return list({pointer.offset: pointer for pointer in found}.values())
+
+
+def _pointers(layout: Layout, offset: int, name: str) -> Iterator[PointerArgument]:
+    if isinstance(layout, Pointer):
+        yield PointerArgument(offset, name, layout)
+    elif isinstance(layout, Struct):
+        for field in layout.fields:
+            yield from _pointers(field.layout, offset + field.offset, f"{name}.{field.name}")
+    elif isinstance(layout, ArrayOf) and any(_pointers(layout.element, 0, "")):
+        for index in range(layout.count):
+            yield from _pointers(layout.element, offset + index * layout.element.size, f"{name}[{index}]")
 
 
 @dataclass(frozen=True)
@@ -55,6 +81,9 @@ class Obstacle:
     line: int
     column: int
     message: str
+
+    def refusal(self, hint: str = "") -> CompileError:
+        return CompileError.at(Location(self.file, self.line, self.column), self.message + hint)
 
 
 @dataclass(frozen=True)

@@ -184,7 +184,7 @@ class Module(Pickled):
     def _check_runs_here(self, unit: Unit) -> None:
         if (obstacle := unit.interface.needs_ptx) and self._target != "ptx":
             with self._request.reporting():
-                raise CompileError.at(Location(obstacle.file, obstacle.line, obstacle.column), obstacle.message)
+                raise obstacle.refusal()
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.kernels)

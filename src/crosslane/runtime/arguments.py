@@ -66,6 +66,10 @@ class Packer:
         return bytes(packed), uses
 
 
+def by_position(kernel: str, named: Mapping[str, object]) -> LaunchError:
+    return LaunchError(f"{kernel} takes its arguments by position, but got '{min(named)}='")
+
+
 def pack_number(layout: Scalar, value: object) -> bytes:
     """Raises TypeError or ValueError with the reason."""
     return _number_packer(layout)(value, [])

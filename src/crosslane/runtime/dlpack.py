@@ -75,6 +75,13 @@ class View(NamedTuple):
         return True
 
 
+def is_on_a_card(value: Any) -> bool:
+    """Of an array of any library, which may have only the CUDA array interface."""
+    if hasattr(value, "__dlpack_device__"):
+        return value.__dlpack_device__()[0] not in HOST_DEVICES
+    return hasattr(value, "__cuda_array_interface__")
+
+
 def view_of(producer: Any, **options: Any) -> View:
     """Raises ValueError where the producer gives none."""
     try:

@@ -9,7 +9,7 @@ from typing import Any
 from crosslane.abi import textures
 from crosslane.abi.interface import Signature
 from crosslane.errors import LaunchError
-from crosslane.runtime.arguments import Packer
+from crosslane.runtime.arguments import Packer, by_position
 from crosslane.runtime.base import Device
 from crosslane.runtime.textures import ArrayView
 
@@ -32,7 +32,7 @@ class TextureLaunch:
     def __call__(self, *arguments: Any, **named: object) -> None:
         name = self._signature.name
         if named:
-            raise LaunchError(f"{name} takes its arguments by position, but got '{min(named)}='")
+            raise by_position(name, named)
         if len(arguments) != len(self._signature.parameters):
             self._whole_packer.pack(arguments)  # which raises
         given, plain = [arguments[at] for at in self._holders], list(arguments)

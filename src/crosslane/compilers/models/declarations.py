@@ -14,8 +14,8 @@ from crosslane.frontends.tensors.source import Declared
 from crosslane.runtime import Array, Device
 from crosslane.runtime.arguments import describe
 from crosslane.runtime.arrays import converted, to_numpy
+from crosslane.runtime.dlpack import is_on_a_card
 from crosslane.runtime.dtypes import scalar_dtype
-from crosslane.runtime.gpu.exchange import is_on_a_card
 from crosslane.runtime.models.runners import Input
 
 Sizes = Mapping[str, int | Sequence[int]]  # an open size's value, or an input's whole shape

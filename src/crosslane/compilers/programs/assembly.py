@@ -6,14 +6,12 @@ import ctypes
 import os
 
 from crosslane.abi.interface import Interface
-from crosslane.errors import CompileError, Location
 
 
 def check_assembly(interface: Interface) -> None:
     """Refuses at build time where it can, since a program that ignores a failed launch would print nonsense."""
     if (obstacle := interface.needs_ptx) and not _may_run_on_nvidia():
-        hint = " (to build for those alone, set CROSSLANE_DEVICE=cuda)"
-        raise CompileError.at(Location(obstacle.file, obstacle.line, obstacle.column), obstacle.message + hint)
+        raise obstacle.refusal(" (to build for those alone, set CROSSLANE_DEVICE=cuda)")
 
 
 def _may_run_on_nvidia() -> bool:

@@ -61,12 +61,7 @@ class Copies:
             return self._cpu.surface(texels, channels=value.channels)
         if isinstance(value, Array):
             return self._twin(value) if value.device is self._device else value
-        is_lent = hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] not in dlpack.HOST_DEVICES
-        return (
-            self._twin(self._device.from_dlpack(value))
-            if is_lent or hasattr(value, "__cuda_array_interface__")
-            else value
-        )
+        return self._twin(self._device.from_dlpack(value)) if dlpack.is_on_a_card(value) else value
 
     def _twin(self, array: Array) -> Array:
         if (key := (array.address, array.nbytes)) not in self._arrays:

@@ -12,6 +12,7 @@ from crosslane.abi.checks import Problem
 from crosslane.abi.executable import Executable
 from crosslane.abi.interface import Signature
 from crosslane.errors import CheckError, DeviceError, LaunchError
+from crosslane.runtime.arguments import by_position
 from crosslane.runtime.arrays import Array
 from crosslane.runtime.base import Device, Stream
 from crosslane.runtime.checking.library import NO_SIZE, Ending, Verdict, checker
@@ -45,7 +46,7 @@ class CheckedFunction(CpuFunction):
     def prepare(self, geometry: Geometry, stream: Stream | None) -> Callable[..., None]:
         def launch(*arguments: object, **named: object) -> None:
             if named:
-                raise LaunchError(f"{self._signature.name} takes its arguments by position, but got '{min(named)}='")
+                raise by_position(self._signature.name, named)
             packed, uses = self._packer.pack(arguments)
             run = partial(self.run, geometry, packed, {use.offset: use.memory.size for use in uses})
             with contextlib.ExitStack() as observed:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from crosslane.abi.checks import Event, Home
 from crosslane.abi.encoding import decode
+from crosslane.abi.interface import PointerArgument
 from crosslane.abi.layout import POINTER_SIZE, ArrayOf, Layout, Scalar, Struct, Vector
 from crosslane.runtime.checking.library import RawFinding, Region
-from crosslane.runtime.checking.plans import Argument, Plan
+from crosslane.runtime.checking.plans import Plan
 
 _BYTE = Scalar("uint8", 1)
 _IN_DESCRIPTOR_ARRAY = re.compile(r"(.*)\.items(\[\d+\])\.data")
@@ -72,7 +73,7 @@ def _stride(array: ArrayOf) -> int:
 
 
 def _variable(plan: Plan, arguments: bytes, found: RawFinding) -> Variable:
-    def value(argument: Argument) -> int:
+    def value(argument: PointerArgument) -> int:
         return int.from_bytes(arguments[argument.offset : argument.offset + POINTER_SIZE], "little")
 
     if (declared := plan.objects.get(found.object)) and declared.home != Home.ARGUMENT:
@@ -90,7 +91,7 @@ def _variable(plan: Plan, arguments: bytes, found: RawFinding) -> Variable:
     return Variable("", found.start, _BYTE, kind)
 
 
-def _of_argument(plan: Plan, arguments: bytes, argument: Argument, address: int) -> Variable:
+def _of_argument(plan: Plan, arguments: bytes, argument: PointerArgument, address: int) -> Variable:
     """A shader says what it calls each of its descriptors."""
     in_array = _IN_DESCRIPTOR_ARRAY.fullmatch(argument.name)
     descriptor, element = in_array.groups() if in_array else (argument.name, "")

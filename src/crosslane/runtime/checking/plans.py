@@ -3,21 +3,10 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator
-from typing import NamedTuple
 
 from crosslane.abi.checks import Details, Event, Home, Option, Role
 from crosslane.abi.executable import Executable
-from crosslane.abi.interface import Signature
-from crosslane.abi.layout import ArrayOf, Layout, Pointer, Struct
-
-
-class Argument(NamedTuple):
-    """A pointer among the packed arguments."""
-
-    offset: int
-    name: str  # as `params.rows[2]`
-    layout: Pointer
+from crosslane.abi.interface import Signature, pointers_among
 
 
 class Plan:
@@ -26,8 +15,7 @@ class Plan:
         self.sites = executable.sites
         self.details = [Details(*site.details) for site in self.sites]  # type: ignore[arg-type]
         self.objects = {details.object: details for details in self.of_event(Event.DECLARE)}
-        found = (each for one in signature.parameters for each in _arguments(one.layout, one.offset, one.name))
-        self.arguments = list({argument.offset: argument for argument in found}.values())
+        self.arguments = pointers_among(signature)
 
     def of_event(self, event: Event) -> list[Details]:
         return [details for site, details in zip(self.sites, self.details, strict=True) if site.kind == event.name]
@@ -46,14 +34,3 @@ class Plan:
             size = 0 if site.kind == Event.DECLARE.name else one.size
             parts.append(struct.pack("4B2I", Event[site.kind], one.role, one.options, one.alignment, size, one.object))
         return b"".join(parts)
-
-
-def _arguments(layout: Layout, offset: int, name: str) -> Iterator[Argument]:
-    if isinstance(layout, Pointer):
-        yield Argument(offset, name, layout)
-    elif isinstance(layout, Struct):
-        for field in layout.fields:
-            yield from _arguments(field.layout, offset + field.offset, f"{name}.{field.name}")
-    elif isinstance(layout, ArrayOf) and any(_arguments(layout.element, 0, "")):
-        for index in range(layout.count):
-            yield from _arguments(layout.element, offset + index * layout.element.size, f"{name}[{index}]")

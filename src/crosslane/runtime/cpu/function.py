@@ -11,8 +11,7 @@ from functools import partial
 from crosslane.abi.executable import Executable
 from crosslane.abi.interface import Parameter, Signature
 from crosslane.abi.layout import Pointer, Scalar, Struct
-from crosslane.errors import LaunchError
-from crosslane.runtime.arguments import Packer, host_memory
+from crosslane.runtime.arguments import Packer, by_position, host_memory
 from crosslane.runtime.arrays import Array
 from crosslane.runtime.base import Device, Function, Stream
 from crosslane.runtime.cpu.failures import Failures
@@ -76,7 +75,7 @@ class CpuFunction(Function):
 
         def launch(*arguments: object, **named: object) -> None:
             if named:
-                raise LaunchError(f"{self._signature.name} takes its arguments by position, but got '{min(named)}='")
+                raise by_position(self._signature.name, named)
             if observers:
                 return launch_observed(arguments)
             try:

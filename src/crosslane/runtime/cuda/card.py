@@ -218,4 +218,4 @@ def find_cards(library: ctypes.CDLL, version: int, software: str) -> list[Card]:
         raise DeviceError(f"cuda-bindings cannot call the NVIDIA driver ({error}); update both") from None
     if not count:
         raise DeviceError("the NVIDIA driver finds no card; check `nvidia-smi` and $CUDA_VISIBLE_DEVICES")
-    return usable(count, partial(CudaCard, library, version, software))
+    return usable(range(count), partial(CudaCard, library, version, software))

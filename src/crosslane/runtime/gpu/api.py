@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from crosslane.abi.executable import Executable
 from crosslane.abi.interface import Signature
 from crosslane.errors import DeviceError
 from crosslane.runtime.geometry import Geometry, Limits
 
+T = TypeVar("T")
+U = TypeVar("U")
 Handle = Any  # of an event, a module or a function
 
 _SPIN_SECONDS, _NAP_SECONDS = 0.1, 0.0005
@@ -197,12 +199,12 @@ class Card(ABC):
     def destroy_graph(self, graph: Handle) -> None: ...
 
 
-def usable(count: int, describe: Callable[[int], Card]) -> list[Card]:
-    """The cards that can be used. If there are none, this raises the reason why the first cannot."""
+def usable(found: Iterable[T], describe: Callable[[T], U]) -> list[U]:
+    """The cards that can be used, of one or more. If there are none, this raises the reason why the first cannot."""
     cards, reasons = [], []
-    for index in range(count):
+    for one in found:
         try:
-            cards.append(describe(index))
+            cards.append(describe(one))
         except DeviceError as reason:
             reasons.append(reason)
     if not cards:

@@ -49,7 +49,7 @@ class GpuArray(Array):
     def copy_from(self, values: object) -> None:
         if not self.view.writable:
             raise CopyError("the array is read-only")
-        if exchange.is_on_a_card(values) and not isinstance(values, Array):
+        if dlpack.is_on_a_card(values) and not isinstance(values, Array):
             try:
                 values = share(self.device, values)
             except ValueError as error:
@@ -135,7 +135,7 @@ def allocate(device: GpuDevice, shape: tuple[int, ...], dtype: np.dtype[Any], ze
 def share(device: GpuDevice, value: object) -> GpuArray:
     if isinstance(value, GpuArray) and value.device is device:
         return value
-    if not exchange.is_on_a_card(value):
+    if not dlpack.is_on_a_card(value):
         host_memory(value)  # refuses what is no array
         raise ValueError(f"the array is in the host's memory, which {device.name} cannot share; `array` copies it")
     with device.context:
@@ -153,7 +153,7 @@ def memory_of(stream: GpuStream, value: object) -> Memory:
         if value.device is not stream.device:
             raise ValueError(f"it is on {value.device.name}, and the kernel is on {stream.device.name}")
         return value.memory
-    if isinstance(value, np.ndarray) or not exchange.is_on_a_card(value):
+    if isinstance(value, np.ndarray) or not dlpack.is_on_a_card(value):
         return host_memory(value)
     loan = exchange.borrow(value, stream)
     view = loan.view

@@ -16,9 +16,10 @@ from crosslane.abi.executable import Executable
 from crosslane.abi.gpu import SERVICE_BYTES, SERVICE_HEAD_BYTES, Service
 from crosslane.abi.interface import Signature
 from crosslane.errors import DeviceError, Error
+from crosslane.runtime import dlpack
 from crosslane.runtime.arrays import Array, Memory
 from crosslane.runtime.base import Device, Event, Function, Stream
-from crosslane.runtime.gpu import arrays, exchange
+from crosslane.runtime.gpu import arrays
 from crosslane.runtime.gpu.api import Card
 from crosslane.runtime.gpu.context import Allocation, Context
 from crosslane.runtime.gpu.function import GpuFunction
@@ -75,7 +76,7 @@ class GpuDevice(Device):
         return arrays.allocate(self, shape, dtype, zeroed, alignment)
 
     def array(self, values: object, dtype: DTypeLike | None = None) -> Array:
-        if exchange.is_on_a_card(values) and not isinstance(values, Array):
+        if dlpack.is_on_a_card(values) and not isinstance(values, Array):
             values = self.from_dlpack(values)
         if not isinstance(values, arrays.GpuArray) or (dtype is not None and dtype != values.dtype):
             return super().array(values, dtype)

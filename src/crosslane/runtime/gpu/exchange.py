@@ -21,12 +21,6 @@ class Loan(NamedTuple):
     stream: int | None  # where that library will use it next; None if it is not known
 
 
-def is_on_a_card(value: Any) -> bool:
-    if hasattr(value, "__dlpack_device__"):
-        return value.__dlpack_device__()[0] not in dlpack.HOST_DEVICES
-    return hasattr(value, "__cuda_array_interface__")
-
-
 def borrow(value: Any, stream: GpuStream) -> Loan:
     """Within the context. What `stream` runs from now on comes after the library's work on the array."""
     card = stream.device.context.card

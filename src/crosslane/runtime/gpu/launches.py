@@ -10,7 +10,7 @@ import numpy as np
 
 from crosslane.abi.gpu import Service
 from crosslane.errors import LaunchError
-from crosslane.runtime.arguments import Packer, PointerUse
+from crosslane.runtime.arguments import Packer, PointerUse, by_position
 from crosslane.runtime.geometry import Geometry
 from crosslane.runtime.gpu.api import Arguments, DriverError, Result
 from crosslane.runtime.gpu.arrays import memory_of
@@ -46,7 +46,7 @@ class Launch:
 
     def launch(self, *arguments: Any, **named: object) -> None:
         if named:
-            raise LaunchError(f"{self._name} takes its arguments by position, but got '{min(named)}='")
+            raise by_position(self._name, named)
         try:
             block = self._blocks.pop()
         except IndexError:

@@ -194,4 +194,4 @@ def find_cards(library: ctypes.CDLL, path: str) -> list[Card]:
     software = "ROCm {}.{}".format(*release)
     if release < _OLDEST_RELEASE:
         raise DeviceError(f"{path} is from {software}; install ROCm 6.1 or later")
-    return usable(count, partial(HipCard, hip, path, software, count))
+    return usable(range(count), partial(HipCard, hip, path, software, count))

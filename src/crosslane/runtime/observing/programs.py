@@ -11,8 +11,7 @@ import struct
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
-from crosslane.abi.interface import Interface, Signature
-from crosslane.abi.layout import Pointer
+from crosslane.abi.interface import Interface, PointerArgument, Signature, pointers_among
 from crosslane.errors import DeviceError, LaunchError
 from crosslane.runtime.geometry import Geometry
 from crosslane.runtime.observing.hooks import unobserved
@@ -28,7 +27,6 @@ from crosslane.runtime.observing.records import (
     Transfer,
 )
 from crosslane.runtime.serving.channel import Channel, Field, messages_in, number
-from crosslane.runtime.serving.fields import pointers_among
 from crosslane.systems.linux import memory_file
 
 _LOG_BYTES = 16 << 20  # about 50,000 launches
@@ -53,7 +51,7 @@ Load = Callable[[Sequence[bytes]], LoadedCode]
 class _Kernel(NamedTuple):
     code: Code
     interface: Interface
-    pointers: list[tuple[int, Pointer]]
+    pointers: list[PointerArgument]
 
 
 class _Allocations:
@@ -136,7 +134,7 @@ class ObservedProgram:
         code, _, pointers = self._kernels[kernel]
         buffers = tuple(
             Buffer(start, self._allocations.sizes[start], not pointer.const)
-            for at, pointer in pointers
+            for at, _, pointer in pointers
             if (start := self._allocations.start_of(number(arguments[at : at + pointer.size])))
         )
         sizes = _GEOMETRY.unpack(geometry)

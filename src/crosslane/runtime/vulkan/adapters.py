@@ -11,7 +11,7 @@ from vulkan import ffi, lib
 from crosslane.abi.executable import WARP_SIZE
 from crosslane.abi.vulkan import Profile, Quirk
 from crosslane.errors import DeviceError
-from crosslane.runtime.gpu.api import DriverError, Handle
+from crosslane.runtime.gpu.api import DriverError, Handle, usable
 from crosslane.runtime.vulkan.calls import ask, call, chain, listed, text
 from crosslane.runtime.vulkan.features import Features
 
@@ -171,15 +171,9 @@ def find_adapters() -> list[Adapter]:
         handles = listed("vkEnumeratePhysicalDevices", "VkPhysicalDevice", _new_instance(newest))
     except DriverError as error:
         raise DeviceError(f"{_NO_DRIVER} ({error})") from None
-    adapters, reasons = [], []
-    for handle in handles:
-        try:
-            adapters.append(Adapter(handle, newest))
-        except DeviceError as reason:
-            reasons.append(reason)
-    if not adapters:
-        raise reasons[0] if reasons else DeviceError(_NO_DRIVER)
-    return sorted(adapters, key=_rank)
+    if not len(handles):
+        raise DeviceError(_NO_DRIVER)
+    return sorted(usable(handles, lambda handle: Adapter(handle, newest)), key=_rank)
 
 
 def _rank(adapter: Adapter) -> tuple[int, ...]:

@@ -7,13 +7,12 @@ import os
 from collections import Counter
 from typing import Any
 
-from crosslane.abi.interface import Signature
+from crosslane.abi.interface import Signature, pointers_among
 from crosslane.compilers.observed import KernelCode, ShaderCode
 from crosslane.compilers.source_files import read_source
 from crosslane.errors import CompileError, Error
 from crosslane.runtime.geometry import Geometry
 from crosslane.runtime.observing import Code, Launch, Reach
-from crosslane.runtime.serving.fields import pointers_among
 from crosslane.tools import counting
 from crosslane.tools.counting import Counts
 from crosslane.tools.profiling.totals import Totals
@@ -34,7 +33,7 @@ class KernelTotals(Totals):
         self._costs: dict[Geometry, dict[object, Cost]] = {}  # by geometry, and then by likeness
         self._tries = Counter[str]()  # by label
         signature = code.signature
-        self._pointers = [at for at, _ in pointers_among(signature)] if isinstance(signature, Signature) else []
+        self._pointers = [one.offset for one in pointers_among(signature)] if isinstance(signature, Signature) else []
 
     @property
     def lines(self) -> list[dict[str, Any]]:

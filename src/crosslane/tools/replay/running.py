@@ -15,7 +15,6 @@ from crosslane.abi.shaders import ShaderSignature
 from crosslane.compilers.executables import executable_for
 from crosslane.compilers.shaders import Shader, Shaders
 from crosslane.compilers.translation import Unit, unit_of
-from crosslane.errors import CompileError, Location
 from crosslane.runtime import Array, Device
 from crosslane.runtime.binding import Call
 from crosslane.runtime.cpu.function import CpuFunction
@@ -46,7 +45,7 @@ class Replay:
         self.launch, self.device, self._code = launch, device, StoredCode.of(launch, text)
         interface = self._code.unit.interface
         if (obstacle := interface.needs_ptx) and device.target != "ptx":
-            raise CompileError.at(Location(obstacle.file, obstacle.line, obstacle.column), obstacle.message)
+            raise obstacle.refusal()
         self.memory = Memory(launch, device, {one.symbol: one.alignment for one in interface.variables}, kept_alignment)
 
     def run(self) -> list[Bytes]:
