@@ -9,9 +9,7 @@ from typing import Any, NamedTuple
 from crosslane.identity import unique
 from crosslane.runtime.cpu.library import SOURCES
 from crosslane.systems import host
-from crosslane.toolchain import cache, zig
-
-_PACKAGE = SOURCES.parents[2]
+from crosslane.toolchain import native
 
 
 class Listener(NamedTuple):
@@ -27,10 +25,4 @@ def instrument_library(folder: Path) -> ctypes.PyDLL:
 def instrument_code(folder: Path) -> bytes:
     """The C files of one of our folders, built once into the cache. They may include `launch.h`."""
     host.require_linux("checking, counting or following a kernel's accesses")
-    architecture = host.architecture()
-
-    def build() -> bytes:
-        return zig.link_shared(zig.compile_c(sorted(folder.glob("*.c")), architecture, f"-I{SOURCES}"), "-Bsymbolic")
-
-    contents = [cache.fingerprint(str(each.relative_to(_PACKAGE))) for each in (folder, SOURCES)]
-    return cache.one_time_bytes(cache.key("instrument", architecture, *contents), build)
+    return native.shared_object(sorted(folder.glob("*.c")), [SOURCES])

@@ -17,9 +17,9 @@ from crosslane.abi.interface import Interface, Signature, Variable
 from crosslane.runtime.base import Device
 from crosslane.runtime.serving.channel import Channel, Field, NotFoundError, number
 from crosslane.runtime.variables import initial_bytes
-from crosslane.toolchain import cache, zig
+from crosslane.toolchain import native
 
-_PACKAGE = Path(__file__).parents[2]
+_ABI = native.PACKAGE / "abi"
 _ALIGNMENT = 256
 _SHARED = Path(__file__).with_name("driver")
 
@@ -52,24 +52,12 @@ class Compiler(Protocol):
 
 def build_driver(sources: Sequence[Path], *flags: str) -> bytes:
     """The shared object of a device's own C files and those in `driver/`."""
-    return _build([*sources, *sorted(_SHARED.glob("*.c"))], *flags)
+    return native.shared_object([*sources, *sorted(_SHARED.glob("*.c"))], [_ABI], *flags)
 
 
 def _observing_layer() -> bytes:
-    return _build([*sorted((_PACKAGE / "runtime/observing/layer").glob("*.c")), _SHARED / "messages.c"])
-
-
-def _build(sources: Sequence[Path], *flags: str) -> bytes:
-    architecture = os.uname().machine
-    folders = sorted({_PACKAGE / "abi", *(path.parent for path in sources)})
-
-    def build() -> bytes:
-        includes = [f"-I{folder}" for folder in folders]
-        return zig.link_shared(zig.compile_c(sources, architecture, *flags, *includes), "-Bsymbolic")
-
-    names = [path.name for path in sources]
-    contents = [cache.fingerprint(str(folder.relative_to(_PACKAGE))) for folder in folders]
-    return cache.one_time_bytes(cache.key("driver", architecture, *flags, *names, *contents), build)
+    layer = sorted((native.PACKAGE / "runtime/observing/layer").glob("*.c"))
+    return native.shared_object([*layer, _SHARED / "messages.c"], [_ABI])
 
 
 @dataclass
