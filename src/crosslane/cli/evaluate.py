@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
 import gzip
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from crosslane.cli.device_choice import add_device_option
 from crosslane.cli.output import add_output_option, write_output
@@ -34,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from crosslane.compilers.algebra import files
     from crosslane.compilers.algebra.formulas import Formula
+    from crosslane.compilers.algebra.operand_files import read_operands
     from crosslane.compilers.algebra.tensors import SparseTensor
     from crosslane.frontends.index_notation.parser import parse
 
@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
     if dimensions > 2 and stem.endswith(files.MATRIX_MARKET) and not arguments.print:
         raise argparse.ArgumentError(None, f"Matrix Market cannot hold {dimensions} dimensions; name a .tns file")
     protect_inputs(sources.values(), output)
-    operands = _read(equation, sources)
+    operands = read_operands(equation, sources)
     for name, format in formats.items():
         if name in operands:
             operands[name] = SparseTensor(operands[name], format, arguments.device)
@@ -70,39 +70,3 @@ def _by_name(words: Sequence[str], equation: Equation) -> dict[str, str]:
         if given.setdefault(name, value) != value:
             raise argparse.ArgumentError(None, f"'{name}' is given twice")
     return given
-
-
-def _read(equation: Equation, sources: dict[str, str]) -> dict[str, Any]:
-    from crosslane.compilers.algebra.files import read_tensor
-
-    dimensions = {operand.name: len(operand.indices) for operand in equation.operands}
-    operands: dict[str, Any] = {}
-    unsized: set[str] = set()
-    for name, source in sources.items():
-        if not dimensions[name] and (number := _number(source)) is not None:
-            operands[name] = number
-            continue
-        operands[name], is_sized = read_tensor(source, dimensions[name])
-        if not is_sized and dimensions[name]:
-            unsized.add(name)
-    _grow(equation, operands, unsized)
-    return operands
-
-
-def _number(text: str) -> float | None:
-    for kind in (int, float):
-        with contextlib.suppress(ValueError):
-            return kind(text)
-    return None
-
-
-def _grow(equation: Equation, operands: dict[str, Any], unsized: set[str]) -> None:
-    """A FROSTT file gives no shape, so each dimension grows to the largest that its index has anywhere."""
-    mentions = [one for one in equation.operands if getattr(operands.get(one.name), "ndim", -1) == len(one.indices)]
-    sizes: dict[str, int] = {}
-    for mention in mentions * (len(mentions) + 1):  # a tensor with several uses passes sizes on
-        tensor = operands[mention.name]
-        for index, size in zip(mention.index_names, tensor.shape, strict=True):
-            sizes[index] = max(sizes.get(index, 0), size)
-        if mention.name in unsized and (shape := tuple(sizes[index] for index in mention.index_names)) != tensor.shape:
-            operands[mention.name] = type(tensor)((tensor.data, tensor.coords), shape)

@@ -2,31 +2,19 @@
 
 from __future__ import annotations
 
-import codecs
-import contextlib
 import functools
-import os
-import selectors
 import shlex
-import signal
-import subprocess
-import sys
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import Any, TextIO
+from collections.abc import Sequence
+from typing import Any
 
+from crosslane.cli.cell_programs import CELL, EXTENSIONS, run_program
 from crosslane.compilers import kernels
 from crosslane.compilers.programs.flags import parse
 from crosslane.compilers.programs.requests import include_folders
 from crosslane.errors import Error
 from crosslane.frontends.cpp.outline import Outline
 from crosslane.systems import host
-from crosslane.toolchain import cache
 
-_CELL = "cell"  # what messages call the source
-_EXTENSIONS = {"cuda": ".cu", "hip": ".hip"}
-_SECONDS_TO_STOP = 2
 _HELP = """%%{language} [-n NAME] [COMPILER FLAGS] [-- ARGUMENTS]
 
 A cell with a `main` is built and run. In any other, each kernel becomes a Python variable of the same name.
@@ -43,7 +31,7 @@ class CellError(Error):
 
 def register(shell: Any) -> None:
     """`shell` is IPython's."""
-    for language in _EXTENSIONS:
+    for language in EXTENSIONS:
         magic = functools.partial(_run_cell, shell, language)
         magic.__doc__ = _HELP.format(language=language)
         shell.register_magic_function(magic, "cell", language)
@@ -55,7 +43,7 @@ def _run_cell(shell: Any, language: str, line: str, cell: str) -> None:
         name, flags, arguments = _read_line(line)
         if name is None and _has_main(text):
             host.require_linux("a cell with a `main`")
-            _run_program(text, language, flags, arguments)
+            run_program(text, language, flags, arguments)
         elif arguments:
             raise Error("the words after -- are for a program, and this cell is not run as one")
         else:
@@ -103,79 +91,9 @@ def _compile(text: str, language: str, flags: Sequence[str]) -> kernels.Module:
     return kernels.compile(
         text,
         language,
-        name=_CELL,
+        name=CELL,
         defines=job.defines,
         include_dirs=include_folders([*job.include_dirs, *job.system_dirs]),
         std=job.std.replace("gnu", "c"),
         fast_math=job.fast_math,
     )
-
-
-def _run_program(text: str, language: str, flags: Sequence[str], arguments: Sequence[str]) -> None:
-    with _as_file(text.encode(errors="replace"), _EXTENSIONS[language]) as source:
-        command = [sys.executable, "-P", "-m", "crosslane", "run", "-I.", *flags, source, "--", *arguments]
-        status = _run_showing_output(command, source)
-    if status < 0:
-        raise Error(f"the program was ended by a signal: {signal.strsignal(-status)}")
-    if status:
-        raise Error(f"the cell ended with status {status}")
-
-
-@contextlib.contextmanager
-def _as_file(content: bytes, extension: str) -> Iterator[str]:
-    """The same text gets the same path if the cache can be written, and so is built only once."""
-    with tempfile.TemporaryDirectory(prefix="crosslane-") as spare:
-        path = cache.root().absolute() / "cells" / (cache.key(content) + extension)
-        try:
-            cache.write(path, content)
-        except OSError:
-            (path := Path(spare, path.name)).write_bytes(content)
-        yield str(path)
-
-
-def _run_showing_output(command: Sequence[str], source: str) -> int:
-    # A terminal makes the C library write each line as it comes.
-    import pty  # not on Windows, where cells of kernels work
-    import tty
-
-    output, terminal = pty.openpty()
-    tty.setraw(terminal)
-    with open(output, "rb", buffering=0):
-        with open(terminal, "wb"):
-            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=terminal, stderr=subprocess.PIPE)
-        assert process.stderr
-        with process.stderr:
-            try:
-                _relay({output: sys.stdout, process.stderr.fileno(): sys.stderr}, source)
-                return process.wait()
-            except KeyboardInterrupt:
-                _stop(process)
-                raise Error("interrupted") from None
-            finally:
-                process.kill()
-                process.wait()
-
-
-def _relay(destinations: Mapping[int, TextIO], source: str) -> None:
-    """Until every writer has gone."""
-    with selectors.DefaultSelector() as selector:
-        for descriptor in destinations:
-            selector.register(descriptor, selectors.EVENT_READ, codecs.getincrementaldecoder("utf-8")("replace"))
-        while selector.get_map():
-            for ready, _ in selector.select():
-                try:
-                    data = os.read(ready.fd, 1 << 16)
-                except OSError:  # how a terminal tells that its other end is closed
-                    data = b""
-                destinations[ready.fd].write(ready.data.decode(data, final=not data).replace(source, _CELL))
-                if not data:
-                    selector.unregister(ready.fd)
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    """Give the program the chance to clean up."""
-    process.send_signal(signal.SIGINT)
-    try:
-        process.wait(_SECONDS_TO_STOP)
-    except subprocess.TimeoutExpired:
-        process.kill()
