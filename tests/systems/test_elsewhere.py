@@ -23,7 +23,14 @@ NOT_EVERYWHERE = re.compile(
 )
 # These serve whole programs or ROCm, and are reached only on Linux.
 LINUX_ONLY = (
-    *("cli/notebook.py", "cli/run.py", "cli/serve.py", "compilers/programs/", "compilers/toolkit/", "runtime/hip/"),
+    *(
+        "cli/cell_programs.py",
+        "cli/run.py",
+        "cli/serve.py",
+        "compilers/programs/",
+        "compilers/toolkit/",
+        "runtime/hip/",
+    ),
     *(
         "runtime/observing/listening.py",
         "runtime/observing/programs.py",

@@ -16,6 +16,7 @@ from crosslane.compilers.programs.job import Goal, Job
 from crosslane.compilers.programs.languages import EXTENSIONS
 from crosslane.compilers.request import language_by_extension
 from crosslane.errors import CompileError, Error, FlagError, Location
+from crosslane.systems import host
 
 _ARGUMENTS_FOLLOW = "the program's own arguments follow --"
 
@@ -46,6 +47,7 @@ class ProgramLine(NamedTuple):
 
     def job(self) -> Job:
         """Of sources."""
+        host.require_linux("running a whole program")
         try:
             job = flags.parse(["-O2", *self.program])
         except flags.UnknownFlagError as error:

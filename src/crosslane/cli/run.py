@@ -11,7 +11,6 @@ from crosslane.cli import serve
 from crosslane.cli.program_lines import own_flags, read_line
 from crosslane.compilers.programs import running
 from crosslane.errors import FlagError
-from crosslane.systems import host
 from crosslane.systems.linux import memory_file
 from crosslane.toolchain.files import protect_inputs
 
@@ -43,7 +42,6 @@ def run_words(words: Sequence[str]) -> None:
         from crosslane.cli.models import run_model
 
         return run_model(line.words, own.device)
-    host.require_linux("running a whole program")
     job = line.job()
     protect_inputs(line.inputs(), own.check_json or "-")
     if own.device is not None:

@@ -56,9 +56,9 @@ def run_steps(steps: Iterable[Step]) -> None:
 
 def _run(step: Step) -> None:
     job = step.job
-    name, content = piped(job.file)
-    if content is not None:
-        job = job.but(file=name, text=content.decode(errors="surrogateescape"))
+    name, data = piped(job.file)
+    if data is not None:
+        job = job.but(file=name, text=data.decode(errors="surrogateescape"))
     build = start(job)
     binary = cache(partial(build.binary, checked=False))  # loading the validator would add a third to the time
     outputs = [(each.file, each.format(binary()) if each.format else build.preprocessed()) for each in step.outputs]
