@@ -16,14 +16,12 @@ from crosslane.dialects import arith, formulas, tensor
 from crosslane.dialects.formulas import Apply, Element, Formula, Nest, Reduction, apply
 from crosslane.dialects.nests import loops_in, models_in, read_nest, readers_of, replace_loop
 from crosslane.transforms.tensors.fold_tensors import remove_unread
-from crosslane.transforms.tensors.tilings import Tiling, tiling_for
-from crosslane.transforms.widen import VectorUnit
+from crosslane.transforms.tensors.tilings import DEFAULT_TILING, Tiling
 
 _MAX_HEAD_SIZE = 512  # a thread keeps a query and its result to itself
 
 
-def fuse_attention(module: Module, tiling: Tiling | None = None) -> None:
-    tiling = tiling or tiling_for(VectorUnit())
+def fuse_attention(module: Module, tiling: Tiling = DEFAULT_TILING) -> None:
     for model in models_in(module) if tiling.cache_bytes else ():
         for loop in loops_in(model):
             if (fused := _fused(loop)) and _suits(fused, tiling):

@@ -18,20 +18,20 @@ from crosslane.dialects import formulas
 from crosslane.dialects.formulas import Apply, Element, Formula, Nest, type_of
 from crosslane.dialects.nests import loops_in, models_in, nest_over, read_nest, replace_loop, write_nest
 from crosslane.transforms.tensors.fold_tensors import folded, has_fixed_sizes, remove_unread
-from crosslane.transforms.tensors.tilings import Tiling
+from crosslane.transforms.tensors.tilings import DEFAULT_TILING, Tiling
 
 _MANY_COLUMNS = 128
 _MAX_UNPACKED_STEP = 512  # elements from one row to the next; a longer step soon maps all rows to one set of the cache
 
 
-def pack_operands(module: Module, tiling: Tiling | None = None) -> None:
+def pack_operands(module: Module, tiling: Tiling = DEFAULT_TILING) -> None:
     for model in models_in(module):
         copies: dict[tuple[Formula, tuple[Dim, ...]], Value] = {}
         for loop in loops_in(model):
             nest = read_nest(loop)
             packer = _Packer(BaseBuilder.before(loop), nest, copies)
             if product := product_in(nest):
-                changes = packer.for_product(product, tiling or Tiling())
+                changes = packer.for_product(product, tiling)
             elif attention := attention_in(nest):
                 changes = packer.for_attention(attention)
             else:

@@ -18,15 +18,14 @@ from crosslane.dialects import arith, formulas, tensor
 from crosslane.dialects.formulas import Apply, Element, Formula, Position, apply, type_of
 from crosslane.dialects.nests import loops_in, models_in, nest_over, read_nest, replace_loop, write_nest
 from crosslane.transforms.tensors.fold_tensors import folded, is_foldable, remove_unread
-from crosslane.transforms.tensors.tilings import Tiling, tiling_for
-from crosslane.transforms.widen import VectorUnit
+from crosslane.transforms.tensors.tilings import DEFAULT_TILING, Tiling
 
 _HALF = 16
 _MAX_DEPTH = 12  # of the operations that are looked through for a bound
 
 
-def pair_factors(module: Module, tiling: Tiling | None = None) -> None:
-    for model in models_in(module) if (tiling or tiling_for(VectorUnit())).multiplies_pairs else ():
+def pair_factors(module: Module, tiling: Tiling = DEFAULT_TILING) -> None:
+    for model in models_in(module) if tiling.multiplies_pairs else ():
         for loop in loops_in(model):
             product = product_in(nest := read_nest(loop))
             if product and product.sum.type is I32 and not product.is_paired and all(map(_fits, _sides(product))):

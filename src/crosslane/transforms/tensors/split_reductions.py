@@ -10,14 +10,14 @@ from crosslane.core.ir import Module
 from crosslane.dialects import arith, formulas
 from crosslane.dialects.formulas import Formula, Position, Reduction
 from crosslane.dialects.nests import loops_in, models_in, nest_over, read_nest, replace_loop, write_nest
-from crosslane.transforms.tensors.tilings import Tiling
+from crosslane.transforms.tensors.tilings import DEFAULT_TILING, Tiling
 
 _PIECE = 4096  # points
 _FEWEST_PIECES = 8
 
 
-def split_reductions(module: Module, tiling: Tiling | None = None) -> None:
-    most_results = max((tiling or Tiling()).busy_threads // WARP_SIZE, _FEWEST_PIECES)
+def split_reductions(module: Module, tiling: Tiling = DEFAULT_TILING) -> None:
+    most_results = max(tiling.busy_threads // WARP_SIZE, _FEWEST_PIECES)
     for model in models_in(module):
         for loop in loops_in(model):
             match reductions_in(nest := read_nest(loop)):

@@ -76,6 +76,9 @@ def tiling_for(unit: VectorUnit | None) -> Tiling:
     )
 
 
+DEFAULT_TILING = tiling_for(VectorUnit())  # for a pass that is run by its name. With it, each has something to do
+
+
 def _best_side(extent: Dim, most: int, lanes: int) -> int:
     """The largest that wastes little at the edge. Of an open extent, a large constant factor tells as much."""
     factors = list(sizes.terms_of(extent).values())

@@ -27,8 +27,7 @@ from crosslane.dialects import arith, formulas, tensor
 from crosslane.dialects.formulas import Formula, Position, apply
 from crosslane.dialects.nests import loops_in, models_in, nest_over, read_nest, replace_loop, write_nest
 from crosslane.transforms.tensors.fold_tensors import folded, has_fixed_sizes, remove_unread
-from crosslane.transforms.tensors.tilings import Tiling, tiling_for
-from crosslane.transforms.widen import VectorUnit
+from crosslane.transforms.tensors.tilings import DEFAULT_TILING, Tiling
 
 _FACTORS = np.array([[1, 0, 0], [0.5, 0.5, 0.5], [-0.5, 0.5, -0.5], [0, 0, 1]], np.float32)  # of each g in each m
 _TAPS, _TERMS = 3, 4
@@ -46,9 +45,9 @@ class _Axis(NamedTuple):
     term: Variable
 
 
-def transform_windows(module: Module, tiling: Tiling | None = None) -> None:
+def transform_windows(module: Module, tiling: Tiling = DEFAULT_TILING) -> None:
     """For processors with a cache only: on a GPU the gain has not been measured."""
-    for model in models_in(module) if (tiling or tiling_for(VectorUnit())).cache_bytes else ():
+    for model in models_in(module) if tiling.cache_bytes else ():
         for loop in loops_in(model):
             product = product_in(nest := read_nest(loop))
             if product and _gains(product, axes := _axes_of(product)):

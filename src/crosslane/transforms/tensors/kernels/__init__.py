@@ -20,10 +20,10 @@ from crosslane.transforms.tensors.kernels.attention import generate_attention
 from crosslane.transforms.tensors.kernels.kernel import Kernel
 from crosslane.transforms.tensors.kernels.products import generate_product
 from crosslane.transforms.tensors.kernels.sweeps import generate_sweeps
-from crosslane.transforms.tensors.tilings import Tiling
+from crosslane.transforms.tensors.tilings import DEFAULT_TILING, Tiling
 
 
-def tile_loops(module: Module, tiling: Tiling | None = None) -> None:
+def tile_loops(module: Module, tiling: Tiling = DEFAULT_TILING) -> None:
     kernels: dict[tuple[object, ...], Kernel] = {}
     stand_ins: dict[tuple[int, tensor.Tensor], Value] = {}
     for model in models_in(module):
@@ -36,7 +36,7 @@ def tile_loops(module: Module, tiling: Tiling | None = None) -> None:
                 general = general.reading(stand_ins.setdefault((position, type_of(value)), Value(value.type)), value)
             key = (general.type, general.indices, general.value, general.at, general.combine, bool(general.updated))
             if key not in kernels:
-                kernels[key] = generate(nest, tiling or Tiling(), str(len(kernels)))
+                kernels[key] = generate(nest, tiling, str(len(kernels)))
                 module.body.insert(kernels[key].function, model)
             kernel = kernels[key]
             launch = BaseBuilder.before(loop)(
