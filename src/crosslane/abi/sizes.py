@@ -221,6 +221,21 @@ def evaluate(dim: Dim, values: Mapping[Variable, Any], functions: Mapping[str, A
     return total
 
 
+def evaluator(dim: Dim) -> Callable[[Mapping[str, int]], int]:
+    """From the values of all its sizes, by their names. It is several times quicker than `evaluate`."""
+    terms = [(factor, [*map(_atom_evaluator, monomial)]) for monomial, factor in terms_of(dim).items()]
+
+    def value(known: Mapping[str, int]) -> int:
+        total = 0
+        for term, atoms in terms:
+            for atom in atoms:
+                term *= atom(known)
+            total += term
+        return total
+
+    return value
+
+
 def linear(coordinates: Sequence[Dim], shape: Sequence[Dim]) -> Dim:
     """The number of an element, with the last axis fastest."""
     number: Dim = 0
@@ -306,6 +321,13 @@ def parse(text: str, indices: tuple[Variable, ...] = ()) -> Dim:
 def _grouped(dim: Dim) -> str:
     is_one_factor = len(terms := terms_of(dim)) == 1 and all(len(atoms) == n == 1 for atoms, n in terms.items())
     return str(dim) if is_one_factor or isinstance(dim, int) else f"({dim})"
+
+
+def _atom_evaluator(atom: Atom) -> Callable[[Mapping[str, int]], int]:
+    if not isinstance(atom, Call):
+        return operator.itemgetter(atom.text)
+    function, a, b = (FUNCTIONS | {"min": min, "max": max})[atom.function], evaluator(atom.a), evaluator(atom.b)
+    return lambda known: function(a(known), b(known))
 
 
 def _atom(atom: Atom) -> Dim:

@@ -5,7 +5,6 @@ import numpy as np
 import crosslane as xl
 from crosslane.abi.executable import LaunchShape
 from crosslane.abi.schedules import Port, Schedule, Step
-from crosslane.abi.sizes import Variable
 from crosslane.runtime.models.programs import Binding, Program, Weights
 
 SOURCE = """
@@ -36,7 +35,7 @@ def program_for(device, turns=6):
 
 
 def bound(program, count):
-    return Binding(program, {Variable("n"): count})
+    return Binding(program, {"n": count})
 
 
 def inputs_of(count, seed=0):

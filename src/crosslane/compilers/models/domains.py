@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from crosslane.abi import sizes
 from crosslane.abi.schedules import Extent
 from crosslane.runtime.models.programs import value_of
 
@@ -21,12 +20,12 @@ class Domain(NamedTuple):
     inputs: tuple[tuple[str, tuple[Extent, ...]], ...]  # their names and shapes
     guards: tuple[Extent, ...]
 
-    def sizes_for(self, shapes: Mapping[str, tuple[int, ...]]) -> dict[sizes.Variable, int] | None:
+    def sizes_for(self, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, int] | None:
         """None if a run with these inputs is outside."""
         if {name: len(shape) for name, shape in self.inputs} != {name: len(shape) for name, shape in shapes.items()}:
             return None
-        axes = [pair for name, shape in self.inputs for pair in zip(shape, shapes[name], strict=True)]
-        known = {sizes.Variable(text): actual for text, actual in axes if isinstance(text, str) and text.isidentifier()}
+        axes = dict.fromkeys(pair for name, shape in self.inputs for pair in zip(shape, shapes[name], strict=True))
+        known = {text: actual for text, actual in axes if isinstance(text, str) and text.isidentifier()}
         is_inside = (
             all(known.values())
             and all(value_of(extent, known) == actual for extent, actual in axes)

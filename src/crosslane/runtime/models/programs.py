@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -26,8 +27,14 @@ def room_for(size: int) -> int:
     return size + -size % ALIGNMENT + ALIGNMENT
 
 
-def value_of(extent: Extent, known: Mapping[sizes.Variable, int]) -> int:
-    return extent if isinstance(extent, int) else int(sizes.evaluate(sizes.parse(extent), known))
+def value_of(extent: Extent, known: Mapping[str, int]) -> int:
+    return extent if isinstance(extent, int) else _evaluator(extent)(known)
+
+
+@lru_cache(maxsize=16384)
+def _evaluator(extent: str) -> Callable[[Mapping[str, int]], int]:
+    """Each step of a decoder has new sizes."""
+    return sizes.evaluator(sizes.parse(extent))
 
 
 class Weights:
@@ -55,6 +62,7 @@ class Program:
         self.arena_bytes = self._numbered(schedule.buffer_bytes[buffer] for buffer in self.in_arena)
         self.blocks = self._numbered(step.blocks for step in schedule.steps)
         self.sizes = self._numbered(size for step in schedule.steps for size in step.sizes)
+        self.outputs = [(self._numbered(port.shape), scalar_dtype(port.dtype)) for port in schedule.outputs]
         widths = [min(LaunchShape(step.block).max_grid[0], device.limits.grid[0]) for step in schedule.steps]
         self.widest_grids = np.array(widths, np.int64)
 
@@ -68,10 +76,10 @@ class Program:
 
 
 class Binding:
-    def __init__(self, program: Program, known: Mapping[sizes.Variable, int]) -> None:
+    def __init__(self, program: Program, known: Mapping[str, int]) -> None:
         self.program, self.known = program, known
         exact = [value_of(extent, known) for extent in program.extents]
-        if (most := max((exact[count] for count in program.counts), default=0)) > MAX_ELEMENTS:
+        if (most := max(map(exact.__getitem__, program.counts.tolist()), default=0)) > MAX_ELEMENTS:
             raise LaunchError(
                 f"with inputs of these shapes, a layer has {most:,} elements, past the limit of {MAX_ELEMENTS:,}"
             )
@@ -83,10 +91,7 @@ class Binding:
         self.grids = np.ones((len(blocks), 3), np.uint32)
         self.grids[:, 1] = rows = np.maximum(-(-blocks // program.widest_grids), 1)
         self.grids[:, 0] = -(-blocks // rows)
-        self.outputs = [
-            (tuple(value_of(extent, known) for extent in port.shape), scalar_dtype(port.dtype))
-            for port in program.schedule.outputs
-        ]
+        self.outputs = [(tuple(values[shape].tolist()), dtype) for shape, dtype in program.outputs]
 
     def addresses(self, arena: int) -> NDArray[np.uint64]:
         """Of each buffer, other than inputs and outputs that are used in place."""

@@ -10,7 +10,6 @@ from functools import cache as once
 from functools import partial
 from typing import NamedTuple
 
-from crosslane.abi import sizes
 from crosslane.abi.products import WORKSPACE_ALIGNMENT, Flags, Product, ProductStep, packed_plan
 from crosslane.abi.schedules import MAX_ELEMENTS, Extent, Schedule, Step
 from crosslane.errors import Error
@@ -50,9 +49,7 @@ def plan(request: bytes, device: Device) -> bytes:
     product = Product.read(request)
     fixed = tuple((name, at) for name, at in (("m", 1), ("n", 1), ("k", 0)) if product.sizes[name] == at)
     generated = _generated(Kind(*product[:4], fixed), device.target, device.machine)
-    known = {sizes.Variable(name): size for name, size in product.sizes.items()}
-
-    value = partial(value_of, known=known)
+    value = partial(value_of, known=product.sizes)
     if max(map(value, generated.counts)) > MAX_ELEMENTS:
         raise Error("a matrix product this large is not supported: its kernels count in 32 bits")
     # Each has some slack, as a model's buffers do.
