@@ -93,7 +93,7 @@ def product_in(nest: Nest) -> Product | None:
             are_weights = all(is_constant(one.tensor) for one in right.elements())
             found.append(((are_weights, indices.index(columns[-1])), Product(total, left, right, batch, rows, columns)))
     best = max(found, key=lambda each: each[0], default=None)
-    if best and not best[1].rows and not best[0][0] and not _runs_along(best[1].right, best[1].columns[-1]):
+    if best and not best[1].rows and not best[0][0] and not runs_along(best[1].right, best[1].columns[-1]):
         return None  # it would be rearranged for one use
     return best and best[1]
 
@@ -115,5 +115,5 @@ def _slides(formula: Formula) -> bool:
     )
 
 
-def _runs_along(formula: Formula, index: Variable) -> bool:
+def runs_along(formula: Formula, index: Variable) -> bool:
     return all(step_along(one, index) <= 1 for one in formula.elements())

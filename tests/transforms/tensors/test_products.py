@@ -11,9 +11,10 @@ from transforms.tensors.launching import run_lowered
 
 import crosslane as xl
 from crosslane.abi import sizes
+from crosslane.analysis.attention import attention_in
 from crosslane.analysis.nests import product_in
 from crosslane.dialects import math
-from crosslane.dialects.nests import loops_in, read_nest
+from crosslane.dialects.nests import loops_in, models_in, read_nest
 from crosslane.frontends.onnx.source import OnnxSource
 from crosslane.frontends.tensors import operators as ops
 from crosslane.frontends.tensors.graph import Graph
@@ -70,20 +71,78 @@ def attention(queries, keys, values, mask, zeros_for_nan):
 def test_attention_is_one_kernel_with_the_answer_of_three(seed):
     model = Model(seed)
     choose, zeros_for_nan = model.random.choice, seed % 4 < 2
-    rows, count, depth, channels = choose([17, 32, 75]), choose([3, 64, 70, 131]), choose([5, 32]), choose([4, 11, 24])
+    rows, count = choose([17, 32, 75] if seed % 5 % 2 else [6, 7]), choose([3, 64, 70, 131])
+    depth, channels = choose([5, 32, 45]), choose([4, 11, 24, 70])
     q, k, v = model.floats(2, rows, depth), model.floats(2, count, depth), model.floats(2, count, channels)
     mask = np.where(model.floats(rows, count) > 0.5, -np.inf, 0).astype(np.float32)
     mask[0], mask[1, :-1], mask[2], mask[3, 1], mask[4, 0] = -np.inf, -np.inf, np.finfo("f").min, np.nan, np.inf
     mask[5] = np.linspace(-300, 300, count)
     is_open = [1] * (seed % 3 > 0)
     tensors = [model.input(one, is_open) for one in (q, k, v)] + [model.input(mask, [0, 1] * len(is_open))]
+    if seed % 7 % 2 == 0:  # each key's numbers are then far apart
+        tensors[1] = ops.transpose(model.input(k.swapaxes(1, 2).copy(), [2] * len(is_open)), [0, 2, 1])
     with np.errstate(invalid="ignore"):
         scores = q @ k.swapaxes(1, 2) * np.float32(0.25) + mask
         powers = np.exp(scores - scores.max(2, keepdims=True))
         shares = powers / powers.sum(2, keepdims=True)
     expected = (np.nan_to_num(shares) if zeros_for_nan else shares) @ v
     np.testing.assert_allclose(model.run(attention(*tensors, zeros_for_nan)), expected, atol=1e-4, equal_nan=True)
-    assert [name.partition("_")[0] for name in model.kernels] == ["map", "attention"]
+    kinds = [name.rpartition("_")[0] for name in model.kernels]
+    assert kinds == [
+        "map",
+        *["attention"] * (rows > 7 or bool(is_open)),
+        *["few_queries"] * (rows < 8 or bool(is_open)),
+    ]
+
+
+DECODER = """<ir_version: 8, opset_import: ["": 17]>
+g (float[b,s,{width}] x, float[b,1,p,{depth}] k0, float[b,1,p,{depth}] v0, float[b,1,s,t] mask)
+=> (float[b,{heads},s,{depth}] y, float[b,1,t,{depth}] k, float[b,1,t,{depth}] v)
+<float scale = {{0.4}}, int64[4] shape = {{0, 0, -1, {depth}}}, int64[3] parts = {{{heads}, 1, 1}}> {{
+    wide = MatMul(x, weights)
+    by_token = Reshape(wide, shape)
+    by_head = Transpose <perm = [0, 2, 1, 3]> (by_token)
+    q, k1, v1 = Split <axis = 1> (by_head, parts)
+    k = Concat <axis = 2> (k0, k1)
+    v = Concat <axis = 2> (v0, v1)
+    turned = Transpose <perm = [0, 1, 3, 2]> (k)
+    scaled = Mul(turned, scale)
+    products = MatMul(q, scaled)
+    scores = Add(products, mask)
+    shares = Softmax(scores)
+    y = MatMul(shares, v)
+}}"""
+
+
+@pytest.mark.parametrize("seed", seeds(1, 12))
+def test_a_decoder_takes_any_number_of_tokens_and_copies_its_cache_once(seed, tmp_path):
+    model, heads, depth, width = Model(seed), (3, 1, 2)[seed % 3], (37, 64, 5, 96)[seed % 4], 19
+    graph = onnx.parser.parse_model(DECODER.format(heads=heads, depth=depth, width=width))
+    graph.graph.initializer.append(
+        onnx.numpy_helper.from_array(model.floats(width, (heads + 2) * depth) / 4, "weights")
+    )
+    onnx.save(graph, path := tmp_path / "decoder.onnx")
+    ours, theirs = xl.load_model(path, "cpu"), ReferenceEvaluator(graph)
+    for batch, tokens, past in (
+        (1, 1, 1),
+        (1, 1, 31),
+        (1, 1, 76),
+        (2, 1, 32),
+        (2, 2, 9),
+        (1, 7, 70),
+        (1, 8, 3),
+        (2, 35, 2),
+    ):
+        inputs = {"x": model.floats(batch, tokens, width), "mask": model.floats(batch, 1, tokens, past + tokens)}
+        inputs |= {name: model.floats(batch, 1, past, depth) for name in ("k0", "v0")}
+        inputs["mask"][..., : past // 2] = -np.inf
+        for result, expected in zip(ours.run(inputs).values(), theirs.run(None, inputs), strict=True):
+            np.testing.assert_allclose(result, expected, atol=2e-5)
+    module = OnnxSource(graph).translate(None)
+    for run in loop_passes(model.tiling):
+        run(module)
+    (attention,) = filter(None, (attention_in(read_nest(loop)) for loop in loops_in(models_in(module)[0])))
+    assert attention.key_side.tensor in models_in(module)[0].body.terminator.operands
 
 
 def test_the_attention_operator_is_one_kernel_and_gives_zeros_for_a_row_that_is_masked_out():

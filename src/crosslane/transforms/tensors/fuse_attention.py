@@ -6,12 +6,14 @@ It is for processors with a cache. A GPU needs more threads than there are queri
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from crosslane.abi import sizes
 from crosslane.analysis.attention import attention_in, score_in
 from crosslane.analysis.nests import count_of, reductions_in, typical
 from crosslane.core.ir import Module, Operation
-from crosslane.core.types import F32
+from crosslane.core.types import F32, bits_of
 from crosslane.dialects import arith, formulas, tensor
 from crosslane.dialects.formulas import Apply, Element, Formula, Nest, Reduction, apply
 from crosslane.dialects.nests import loops_in, models_in, read_nest, readers_of, replace_loop
@@ -27,6 +29,9 @@ def fuse_attention(module: Module, tiling: Tiling = DEFAULT_TILING) -> None:
             if (fused := _fused(loop)) and _suits(fused, tiling):
                 replace_loop(loop, fused)
         remove_unread(model)
+        for loop in loops_in(model):
+            _scale_queries_instead(loop)
+        remove_unread(model)
 
 
 def _suits(nest: Nest, tiling: Tiling) -> bool:
@@ -34,7 +39,31 @@ def _suits(nest: Nest, tiling: Tiling) -> bool:
         return False
     own = (count_of(found.dot.indices), count_of(found.channels))
     fits = all(isinstance(size, int) and size <= _MAX_HEAD_SIZE for size in own)
-    return fits and typical(count_of(found.queries)) >= tiling.lanes
+    return fits and (typical(count_of(found.queries)) >= tiling.lanes or tiling.tiles_queries(found) == 0)
+
+
+def _scale_queries_instead(loop: tensor.Loop) -> None:
+    """Exporters scale both sides of the scores, which would copy a whole cache of keys at each step."""
+    if not (found := attention_in(nest := read_nest(loop))) or not isinstance(read := found.key_side, Element):
+        return
+    match (keys := _computed_only_for(read, loop)) and keys.value:
+        case Apply(kind=arith.FMul, operands=(Element() as plain, scale)) if keys and _cannot_overflow(scale):
+            unscaled = replace(keys, value=plain)
+            # The product also stands in the greatest score, under another name for the key.
+            changes: dict[Formula, Formula] = {
+                one.body: apply(arith.FMul, apply(arith.FMul, found.query_side, scale), unscaled.value_at(side.dims))
+                for one in reductions_in(nest)
+                if isinstance(one.body, Apply) and one.body.kind is arith.FMul and found.query_side in one.body.parts
+                for side in one.body.parts
+                if isinstance(side, Element) and side.tensor is read.tensor and side is not found.query_side
+            }
+            if attention_in(new := nest.changed(partial(formulas.replace_parts, changes=changes))):
+                replace_loop(loop, new)
+
+
+def _cannot_overflow(scale: Formula) -> bool:
+    bits = dict(scale.attributes).get("bits", 0) if isinstance(scale, Apply) and scale.kind is arith.Constant else 0
+    return bool(0 < bits <= bits_of(F32, 1))
 
 
 def _fused(loop: tensor.Loop) -> Nest | None:

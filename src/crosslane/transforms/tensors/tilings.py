@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from crosslane.abi import sizes
 from crosslane.abi.sizes import Dim
-from crosslane.analysis.nests import Product, count_of, typical
+from crosslane.analysis.attention import Attention
+from crosslane.analysis.nests import Product, count_of, runs_along, typical
 from crosslane.transforms.widen import VectorUnit
 
 _WORD = 4
 _LEAST_ROWS = 2
 _LEAST_TELLING_FACTOR = 16
+_FEW_QUERIES = 8  # from here on a tile with idle lanes is quicker than reading the keys once for each query
 _OVERHEAD = 0.6  # of a tile's side, in rows or columns: what a smaller tile loses to loads
 
 
@@ -52,11 +54,18 @@ class Tiling:
             rows //= 2
         return Tile(_best_side(count_of(product.rows), rows, 1), columns, lanes)
 
-    def attention_tile(self, queries: Dim, keys: Dim) -> Tile:
+    def attention_tile(self, queries: Dim) -> Tile:
         """The rows are a power of two, as head sizes are."""
-        may_be_decoding = not isinstance(queries, int) and queries != keys  # then there is often one query
-        columns = 1 if may_be_decoding else _best_side(queries, 2, self.lanes)
-        return Tile(min(1 << (self.sums // 2).bit_length() - 1, 8), columns, self.lanes)
+        return Tile(min(1 << (self.sums // 2).bit_length() - 1, 8), _best_side(queries, 2, self.lanes), self.lanes)
+
+    def tiles_queries(self, attention: Attention) -> Dim:
+        """1 in the runs that take tiles of queries, and 0 in those that take them one by one."""
+        queries = count_of(attention.queries)
+        # Where they are as many as the keys, or are an area, few of them are too quick or too rare to matter.
+        may_decode = queries != count_of([attention.key]) and len(sizes.variables_in(queries)) <= 1
+        if not may_decode or not all(runs_along(attention.value, last) for last in attention.channels[-1:]):
+            return 1
+        return sizes.minimum(queries // min(self.lanes, _FEW_QUERIES), 1)
 
 
 def tiling_for(unit: VectorUnit | None) -> Tiling:

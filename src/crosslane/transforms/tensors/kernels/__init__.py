@@ -7,9 +7,11 @@ Invariants
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-from crosslane.analysis.attention import attention_in
+from crosslane.analysis.attention import Attention, attention_in
 from crosslane.analysis.nests import product_in
 from crosslane.core.builder import BaseBuilder
 from crosslane.core.ir import Module, Operation, Value
@@ -17,6 +19,7 @@ from crosslane.dialects import formulas, tensor
 from crosslane.dialects.formulas import Nest, type_of
 from crosslane.dialects.nests import loops_in, models_in, nest_over, read_nest, readers_of, write_nest
 from crosslane.transforms.tensors.kernels.attention import generate_attention
+from crosslane.transforms.tensors.kernels.few_queries import generate_few_queries
 from crosslane.transforms.tensors.kernels.kernel import Kernel
 from crosslane.transforms.tensors.kernels.products import generate_product
 from crosslane.transforms.tensors.kernels.sweeps import generate_sweeps
@@ -24,7 +27,7 @@ from crosslane.transforms.tensors.tilings import DEFAULT_TILING, Tiling
 
 
 def tile_loops(module: Module, tiling: Tiling = DEFAULT_TILING) -> None:
-    kernels: dict[tuple[object, ...], Kernel] = {}
+    kernels: dict[tuple[object, ...], list[Kernel]] = {}
     stand_ins: dict[tuple[int, tensor.Tensor], Value] = {}
     for model in models_in(module):
         _copy_what_is_shared(model)
@@ -37,38 +40,59 @@ def tile_loops(module: Module, tiling: Tiling = DEFAULT_TILING) -> None:
             key = (general.type, general.indices, general.value, general.at, general.combine, bool(general.updated))
             if key not in kernels:
                 kernels[key] = generate(nest, tiling, str(len(kernels)))
-                module.body.insert(kernels[key].function, model)
-            kernel = kernels[key]
-            launch = BaseBuilder.before(loop)(
-                tensor.Launch,
-                *loop.operands,
-                *read,
-                type=nest.type,
-                kernel=kernel.function.symbol,
-                block=kernel.block,
-                blocks=str(kernel.blocks),
-                sizes=tensor.spelt(kernel.sizes),
-                updates=bool(loop.operands),
-                label=loop.label,
-            )
-            loop.replace_with(launch)
+                for kernel in kernels[key]:
+                    module.body.insert(kernel.function, model)
+            updated = list(loop.operands)
+            for kernel in kernels[key]:
+                updated = [_launch(kernel, loop, updated, read)]
+            loop.replace_with(updated[0])
 
 
-def generate(nest: Nest, tiling: Tiling, number: str) -> Kernel:
-    product, attention = product_in(nest), attention_in(nest)
-    kinds = {"product": product, "attention": attention, "scatter": nest.updated, "scan": nest.combine}
+def generate(nest: Nest, tiling: Tiling, number: str) -> list[Kernel]:
+    """If there are several, a run's sizes leave blocks to only one of them."""
+    if 0 not in nest.extents and (attention := attention_in(nest)):
+        return _for_attention(nest, attention, tiling, number)
+    product = product_in(nest)
+    kinds = {"product": product, "scatter": nest.updated, "scan": nest.combine}
     name = next((name for name, found in kinds.items() if found), "reduce" if nest.value.height else "map")
     kernel = Kernel(f"{name}_{number}", nest)
     if 0 in nest.extents:
         kernel.start(0, (1, 1, 1))
     elif product:
         generate_product(kernel, nest, product, tiling)
-    elif attention:
-        generate_attention(kernel, nest, attention, tiling)
     else:
         generate_sweeps(kernel, nest, tiling)
     kernel.finish()
-    return kernel
+    return [kernel]
+
+
+def _for_attention(nest: Nest, attention: Attention, tiling: Tiling, number: str) -> list[Kernel]:
+    kernels, are_many = [], tiling.tiles_queries(attention)
+    for name, generator, is_taken in (
+        ("attention", partial(generate_attention, tiling=tiling), are_many),
+        ("few_queries", partial(generate_few_queries), 1 - are_many),
+    ):
+        if is_taken != 0:
+            kernels.append(kernel := Kernel(f"{name}_{number}", nest))
+            generator(kernel, nest, attention)
+            kernel.blocks *= is_taken
+            kernel.finish()
+    return kernels
+
+
+def _launch(kernel: Kernel, loop: tensor.Loop, updated: Sequence[Value], read: Sequence[Value]) -> Value:
+    return BaseBuilder.before(loop)(
+        tensor.Launch,
+        *updated,
+        *read,
+        type=loop.result.type,
+        kernel=kernel.function.symbol,
+        block=kernel.block,
+        blocks=str(kernel.blocks),
+        sizes=tensor.spelt(kernel.sizes),
+        updates=bool(updated),
+        label=loop.label,
+    )
 
 
 def _copy_what_is_shared(model: tensor.Model) -> None:

@@ -25,13 +25,19 @@ from crosslane.transforms.tensors.tilings import Tiling
 
 _KEYS_AT_ONCE = 64
 # As the first "greatest score" it is finite, so that keys that are all masked out give powers of zero.
-_LOWEST = float(np.finfo(np.float32).min)
+LOWEST_SCORE = float(np.finfo(np.float32).min)
 
 
 def generate_attention(kernel: Kernel, nest: Nest, attention: Attention, tiling: Tiling) -> None:
     generator = _Generator(kernel, attention, tiling)
     generator.load_queries()
     generator.finish(nest, generator.weigh_values())
+
+
+def after_sums(nest: Nest, attention: Attention) -> tuple[Nest, list[Formula]]:
+    """What is left to do, in terms of unknowns for the weighted sum and for the total of the weights."""
+    changes: dict[Formula, Formula] = {attention.weighted: unknown(F32), attention.total: unknown(F32)}
+    return nest.changed(lambda one: formulas.replace_parts(one, changes)), list(changes.values())
 
 
 class _Rows:
@@ -57,7 +63,7 @@ class _Generator:
     def __init__(self, kernel: Kernel, attention: Attention, tiling: Tiling) -> None:
         self.kernel, self.b, self.attention = kernel, kernel.b, attention
         self.width, self.keys = count_of(attention.queries), count_of([attention.key])
-        self.tile = tile = tiling.attention_tile(self.width, self.keys)
+        self.tile = tile = tiling.attention_tile(self.width)
         panel, lane = formulas.fresh_indices([sizes.ceiling(self.width, tile.panel), tile.lanes])
         outer = [*attention.batch, panel]
         block, number = kernel.start(count_of(outer), (tile.lanes, 1, 1))
@@ -100,7 +106,7 @@ class _Generator:
             self.multiply_by_values(first, keys, scales)
             return [*greatest, *totals]
 
-        start = [b.constant(F32, _LOWEST)] * count + zeros
+        start = [b.constant(F32, LOWEST_SCORE)] * count + zeros
         return kernel.turns(kernel.size(self.keys), _KEYS_AT_ONCE, start, turn)[count:]
 
     def multiply_by_keys(self, first: Value, keys: Value) -> None:
@@ -156,15 +162,14 @@ class _Generator:
                 self.sums[at] = numbers
 
     def finish(self, nest: Nest, totals: Sequence[Value]) -> None:
-        b, attention, weighted, total = self.b, self.attention, unknown(F32), unknown(F32)
+        b, attention = self.b, self.attention
         (channel,) = formulas.fresh_indices([self.channels])
-        changes: dict[Formula, Formula] = {attention.weighted: weighted, attention.total: total}
-        rest = nest.changed(lambda one: formulas.replace_parts(one, changes))
+        rest, unknowns = after_sums(nest, attention)
         with b.counting(self.kernel.size(self.channels), unroll=1) as row:
             for column, *known in zip(self.columns, self.sums[row], totals, strict=True):
                 place: dict[Variable, Dim] = spread(attention.channels, channel.dim) | spread(attention.queries, column)
                 one, scope = rest.over([], place), self.scope.within({channel: row})
-                scope.values.update(zip((weighted, total), known, strict=True))
+                scope.values.update(zip(unknowns, known, strict=True))
                 with scope.where_below(column, self.width):
                     b.store(scope.address(self.kernel.result, one.type, one.at), scope.value(one.value))
 

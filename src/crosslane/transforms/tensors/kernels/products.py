@@ -30,7 +30,7 @@ def generate_product(kernel: Kernel, nest: Nest, product: Product, tiling: Tilin
     generator = _Generator(kernel, nest, product, tiling)
     if tiling.cache_bytes:
         generator.prefetch_for_finish()
-    generator.finish(generator.sums())
+    generator.finish(generator.all_sums())
 
 
 class _Generator:
@@ -67,10 +67,20 @@ class _Generator:
     def column(self, step: Dim) -> Dim:
         return self.panel.dim * self.tile.panel + step * self.tile.lanes + self.lane.dim
 
-    def sums(self) -> Sequence[Value]:
+    def all_sums(self) -> Sequence[Value]:
+        """A decoder's step has one row, of which a whole tile would make a core work out several copies."""
+        b, rows, open_sizes = self.b, self.tile.rows, sizes.variables_in(self.height)
+        may_be_one = 0 < len(open_sizes) <= 2 and sizes.evaluate(self.height, dict.fromkeys(open_sizes, 1)) == 1
+        if not self.tiling.cache_bytes or not may_be_one or rows == 1:
+            return self.sums(rows)
+        unused = [b.constant(self.product.sum.type, 0)] * ((rows - 1) * self.tile.columns)
+        are_several = b.compare("sgt", self.kernel.size(self.height), 1)
+        return b.choose(are_several, lambda: self.sums(rows), lambda: [*self.sums(1), *unused], likely=True)
+
+    def sums(self, count: int) -> Sequence[Value]:
         """Row by row. A tile that hangs over the edge repeats the last row or column."""
         b, kernel, product = self.b, self.kernel, self.product
-        rows = formulas.fresh_indices([self.height] * self.tile.rows)
+        rows = formulas.fresh_indices([self.height] * count)
         places = [kernel.add(self.first_row, kernel.size(n)) for n in range(len(rows))]
         if self.height % self.tile.rows != 0:
             places[1:] = [b(arith.SMin, place, kernel.size(self.height - 1)) for place in places[1:]]
@@ -80,7 +90,8 @@ class _Generator:
         rights = [self.at_column(right, self.column(step)) for step in range(self.tile.columns)]
 
         def turn(scope: Scope, sums: Sequence[Value]) -> list[Value]:
-            self.prefetch_next_panel(scope, summed, rights[0])
+            if count > 1:  # one row goes straight through the weights, which the hardware follows
+                self.prefetch_next_panel(scope, summed, rights[0])
             scope.prepare(rights)
             terms = zip(sums, pairs(lefts, rights), strict=True)
             return [self.add_term(total, scope.value(x), scope.value(y)) for total, (x, y) in terms]

@@ -17,7 +17,7 @@ from crosslane.dialects.formulas import Apply, Coordinate, Element, Formula, Pos
 from crosslane.transforms.tensors.kernels.indices import merged_indices
 from crosslane.transforms.tensors.kernels.kernel import Kernel
 
-_DISTANCES = [1 << step for step in range(WARP_SIZE.bit_length() - 1)]
+DISTANCES = [1 << step for step in range(WARP_SIZE.bit_length() - 1)]
 Turn = Callable[["Scope", Sequence[Value]], Sequence[Value]]  # from what a loop carries to what it carries on
 
 
@@ -48,6 +48,14 @@ class Scope:
         if sizes.is_within(place, extent):
             return nullcontext()
         return self.b.when(self.b.compare("slt", self.dim(place), self.dim(extent)))
+
+    def value_below(self, formula: Formula, place: sizes.Dim, extent: sizes.Dim) -> Value:
+        """From the extent on it is zero, and reads nothing."""
+        if sizes.is_within(place, extent):
+            return self.value(formula)
+        b, inner = self.b, self.within({})
+        is_below = b.compare("slt", self.dim(place), self.dim(extent))
+        return b.choose(is_below, lambda: [inner.value(formula)], lambda: [b.constant(formula.type, 0)])[0]
 
     def prepare(self, wanted: Iterable[Formula]) -> None:
         """Compute here the parts that need no further index."""
@@ -151,18 +159,18 @@ class Scope:
 
         start = self.b.constant(one.type, formulas.neutral(one.combine, one.type))
         (total,) = self.repeat(indices, [body], [start], turn, self.lane)
-        for distance in reversed(_DISTANCES) if self.lane else ():
-            total = self.combined(one.combine, total, self._shuffled(total, "xor", distance))
+        for distance in reversed(DISTANCES) if self.lane else ():
+            total = self.combined(one.combine, total, self.shuffled(total, "xor", distance))
         return total
 
     def scanned(self, combine: str, before: Value, value: Value, lane: Value | None) -> tuple[Value, Value]:
         """The value combined with all before it, and what to carry on to the next turn."""
-        for distance in _DISTANCES if lane else ():
+        for distance in DISTANCES if lane else ():
             assert lane is not None
-            longer = self.combined(combine, self._shuffled(value, "up", distance), value)
+            longer = self.combined(combine, self.shuffled(value, "up", distance), value)
             value = self.b.select(self.b.compare("sge", lane, distance), longer, value)
         value = self.combined(combine, before, value)
-        return value, self._shuffled(value, "index", WARP_SIZE - 1) if lane else value
+        return value, self.shuffled(value, "index", WARP_SIZE - 1) if lane else value
 
     def accumulate(self, combine: str, total: Value, term: Formula) -> Value:
         if combine == "fadd" and isinstance(term, Apply) and term.kind is arith.FMul:
@@ -175,9 +183,9 @@ class Scope:
             return b(arith.Add, total, b(arith.Mul, x, y))
         return b(arith.FAdd, b(arith.FMul, x, y, contract=True), total, contract=True)
 
-    def _shuffled(self, value: Value, mode: str, distance: int) -> Value:
+    def shuffled(self, value: Value, mode: str, distance: int | Value) -> Value:
         b, bits = self.b, integer(value.type.width)
         word = b.resize(b.bitcast(value, bits), I32) if value.type.width < I32.width else value
-        mask, operand, width = (b.constant(I32, number) for number in (-1, distance, WARP_SIZE))
-        word = b(gpu.Shuffle, mask, word, operand, width, mode=mode)
+        operand = b.constant(I32, distance) if isinstance(distance, int) else distance
+        word = b(gpu.Shuffle, b.constant(I32, -1), word, operand, b.constant(I32, WARP_SIZE), mode=mode)
         return word if word.type is value.type else b.bitcast(b.resize(word, bits), value.type)
