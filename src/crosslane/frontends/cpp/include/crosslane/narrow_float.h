@@ -43,7 +43,7 @@ template <class _I> __XL_ANYWHERE _I __xl_whole(float __number) {
 }
 
 template <class _I>
-using __xl_if_integer = typename std::enable_if<std::is_integral<_I>::value && !std::is_same<_I, bool>::value>::type;
+using __xl_if_integer = typename std::enable_if<std::is_integral<_I>{} && !std::is_same<_I, bool>{}>::type;
 #endif
 
 struct __align__(2) __XL_H_RAW { unsigned short x; };
