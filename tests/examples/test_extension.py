@@ -71,7 +71,7 @@ def test_constants_are_folded_the_rule_applies_and_the_pass_has_its_name(python)
 
 def test_the_device_is_listed_runs_a_shader_and_refuses_at_the_users_line(python):
     code = r"""
-import numpy as np, crosslane as xl
+import pickle, numpy as np, crosslane as xl
 print(xl.devices()[-1])
 x = np.arange(4, dtype=np.float32)
 shader = "#version 450\nlayout(local_size_x = 2) in; layout(binding = 0) buffer B { float x[]; };"
@@ -81,8 +81,9 @@ print(x)
 kernel = "struct S { int a, b; };\n__global__ void k(S s, int* x) { *x = s.b; }\n"
 kernel += "__global__ void w() { __syncthreads(); }"
 module, y = xl.compile(kernel, language="cuda", device="serial"), xl.device("serial").zeros(1, "int32")
-module["k"][1, 1]((3, 4), y)
-print(y.numpy())
+with xl.profile() as profile:
+    module["k"][1, 1]((3, 4), y)
+print(y.numpy(), [(one.name, one.device) for one in profile.kernels], pickle.loads(pickle.dumps(y)).device is y.device)
 try:
     module["w"][1, 64]()
 except xl.CompileError as error:
@@ -90,7 +91,7 @@ except xl.CompileError as error:
     assert python("-c", code).splitlines() == [
         "<crosslane.Device serial: one thread at a time, in Python>",
         "[1. 2. 4. 8.]",
-        "[4]",
+        "[4] [('k', 'serial')] True",
         "3 the serial device cannot run 'gpu.barrier'",
     ]
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import ctypes
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, SupportsIndex
 
+from crosslane import registry
 from crosslane.abi.executable import Dim3, Executable
 from crosslane.abi.interface import Signature
 from crosslane.abi.layout import Pointer, Scalar
@@ -14,12 +16,11 @@ from crosslane.compilers.translation import rename_files
 from crosslane.core.ir import Operation
 from crosslane.core.limits import deep_recursion
 from crosslane.core.parser import parse_module
-from crosslane.errors import LaunchError
-from crosslane.runtime import Array, Function, Stream
-from crosslane.runtime.arguments import Packer
+from crosslane.runtime import Array, Function, Stream, discovery
+from crosslane.runtime.arguments import Packer, by_position
 from crosslane.runtime.cpu.device import SynchronousDevice
 from crosslane.runtime.geometry import Geometry
-from crosslane.runtime.observing import Code
+from crosslane.runtime.observing import Code, hooks
 
 
 class Launch(NamedTuple):
@@ -61,21 +62,26 @@ class HostDevice(SynchronousDevice):
             run = self.prepare(module.symbols()[executable.entry])
         return _Function(self, signature, dict(zip(executable.variables, variables, strict=True)), run)
 
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """Devices are told apart by identity, so one that is found by its name is not copied with its arrays."""
+        is_found = self.kind in registry.devices and self in discovery.devices_of(self.kind)
+        return (discovery.device, (self.name,)) if is_found else super().__reduce_ex__(protocol)
+
 
 class _Function(Function):
     def __init__(
         self, device: HostDevice, signature: Signature, variables: Mapping[str, Array], run: Callable[[Launch], None]
     ) -> None:
         self.code, self._signature, self._variables, self._run = Code(signature), signature, variables, run
-        self._packer = Packer(signature, device.memory_of)
+        self._device, self._packer = device, Packer(signature, device.memory_of)
 
     def prepare(self, geometry: Geometry, stream: Stream | None) -> Callable[..., None]:
         addresses = {symbol: array.address for symbol, array in self._variables.items()}
 
         def launch(*arguments: object, **named: object) -> None:
             if named:
-                raise LaunchError(f"{self._signature.name} takes its arguments by position, but got '{min(named)}='")
-            packed, _alive = self._packer.pack(arguments)
+                raise by_position(self._signature.name, named)
+            packed, uses = self._packer.pack(arguments)
             memory = ctypes.create_string_buffer(packed)
             bits = tuple(
                 int.from_bytes(packed[each.offset : each.offset + each.layout.size], "little")
@@ -83,6 +89,7 @@ class _Function(Function):
                 else ctypes.addressof(memory) + each.offset
                 for each in self._signature.parameters
             )
-            self._run(Launch(geometry.grid, geometry.block, geometry.shared_bytes, bits, addresses))
+            with hooks.launching(self.code, self._device, stream, geometry, packed, hooks.buffers_of(uses)):
+                hooks.running(partial(self._run, Launch(*geometry, bits, addresses)))
 
         return launch
