@@ -26,6 +26,15 @@ def test_matrix_market_in_and_out():
     np.testing.assert_array_equal(scipy.io.mmread("y.mtx"), [[8], [0], [1.5]])
 
 
+def test_numpy_files_in_and_out(tmp_path, capsys):
+    np.save("x.npy", np.float64([1, 2, 4]))
+    assert main(["evaluate", SPMV, "A=a b.mtx", "x=x.npy", "-o", "y.npy"]) == 0
+    np.testing.assert_array_equal(np.load("y.npy"), [8, 0, 1.5], strict=True)
+    (tmp_path / "x.npy").write_bytes((tmp_path / "x.npy").read_bytes()[:-1])
+    assert main(["evaluate", SPMV, "A=a b.mtx", "x=x.npy"]) == 1
+    assert capsys.readouterr().err.startswith("x.npy: error: it is not a .npy file of numbers, or is damaged")
+
+
 @pytest.mark.parametrize("symmetry", ["general", "symmetric", "skew-symmetric"])
 @pytest.mark.parametrize("field", ["real", "integer", "pattern"])
 def test_each_kind_of_matrix_market_file_is_read_as_scipy_reads_it(symmetry, field):

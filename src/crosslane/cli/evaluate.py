@@ -1,4 +1,4 @@
-"""Evaluate a formula in index notation over Matrix Market and FROSTT files."""
+"""Evaluate a formula in index notation over Matrix Market, FROSTT and NumPy files."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _STAGES = {"formula": 0, "loops": 2, "kernels": 3}  # how many passes have run
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("formula", metavar="FORMULA", help='such as "y(i) = A(i,j) * x(j)"')
-    add("operands", metavar="NAME=FILE", nargs="+", help="a .mtx or .tns file, which may be gzipped; or a number")
+    add("operands", metavar="NAME=FILE", nargs="+", help="a .mtx, .tns or .npy file, perhaps gzipped; or a number")
     add("--format", help="of the result, such as csr or coo; the default is dense")
     add("--store", metavar="NAME=FORMAT", action="append", default=[], help="the format to hold an operand in")
     add_device_option(parser)
@@ -43,6 +43,8 @@ def run(arguments: argparse.Namespace) -> None:
     dimensions, stem = len(equation.result.indices), output.lower().removesuffix(".gz")
     if dimensions > 2 and stem.endswith(files.MATRIX_MARKET) and not arguments.print:
         raise argparse.ArgumentError(None, f"Matrix Market cannot hold {dimensions} dimensions; name a .tns file")
+    if stem.endswith(files.NUMPY) and not (formula._is_dense or arguments.print):
+        raise argparse.ArgumentError(None, "a .npy file is dense; for a sparse result, name a .mtx or .tns file")
     protect_inputs(sources.values(), output)
     operands = read_operands(equation, sources)
     for name, format in formats.items():
@@ -56,9 +58,10 @@ def run(arguments: argparse.Namespace) -> None:
         result.eliminate_zeros()
     elif hasattr(result, "numpy"):
         result = result.numpy()
-    is_matrix = stem.endswith(files.MATRIX_MARKET) or (dimensions in (1, 2) and not stem.endswith(files.FROSTT))
-    text = files.tensor_text(result, files.MATRIX_MARKET if is_matrix else files.FROSTT)
-    return write_output(output, text if stem == output.lower() else gzip.compress(text, compresslevel=6))
+    usual = files.MATRIX_MARKET if dimensions in (1, 2) else files.FROSTT
+    kind = next(filter(stem.endswith, (files.MATRIX_MARKET, files.FROSTT, files.NUMPY)), usual)
+    content = files.file_content(result, kind)
+    return write_output(output, content if stem == output.lower() else gzip.compress(content, compresslevel=6))
 
 
 def _by_name(words: Sequence[str], equation: Equation) -> dict[str, str]:

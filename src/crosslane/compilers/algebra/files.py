@@ -1,4 +1,4 @@
-"""Tensors in Matrix Market and FROSTT files."""
+"""Tensors in Matrix Market, FROSTT and NumPy files."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import re
 import warnings
 import zlib
 from itertools import islice
+from tokenize import TokenError
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 from crosslane.compilers.algebra.storage import index_dtype_for, scipy_sparse
 from crosslane.errors import CompileError, Diagnostic, unreadable
 
-MATRIX_MARKET, FROSTT = ".mtx", ".tns"
+MATRIX_MARKET, FROSTT, NUMPY = ".mtx", ".tns", ".npy"
 
 _LARGEST = 2**63 - 1
 _FIELDS: dict[str, type[np.number[Any]] | None] = {
@@ -32,12 +33,22 @@ def read_tensor(path: str, dimensions: int) -> tuple[Any, bool]:
     """Also says whether the file gives the shape. Otherwise that is the least that holds the entries."""
     try:
         with (gzip.open if path.lower().endswith(".gz") else open)(path, "rb") as file:
-            data = file.read().removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            data = file.read()
     except (OSError, EOFError, zlib.error) as error:
         raise unreadable(path, error) from None
+    if data.startswith(np.lib.format.MAGIC_PREFIX):
+        return _read_numpy(path, data), True
+    data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if data.startswith(b"%") or path.lower().removesuffix(".gz").endswith(MATRIX_MARKET):
         return _read_matrix_market(path, data, dimensions), True
     return _read_frostt(path, data, dimensions), False
+
+
+def _read_numpy(path: str, data: bytes) -> Any:
+    try:
+        return np.load(io.BytesIO(data), allow_pickle=False)
+    except (ValueError, EOFError, MemoryError, TokenError):
+        raise _error(path, data, 0, "it is not a .npy file of numbers, or is damaged") from None
 
 
 def _read_matrix_market(path: str, data: bytes, dimensions: int) -> Any:
@@ -132,8 +143,11 @@ def _error(path: str, data: bytes, line: int, message: str) -> CompileError:
     return CompileError([Diagnostic(path, line, int(bool(line)), message, source_line=text * text.isprintable())])
 
 
-def tensor_text(tensor: Any, kind: str) -> bytes:
+def file_content(tensor: Any, kind: str) -> bytes:
     """Matrix Market has at most two dimensions, and a vector is a column."""
+    if kind == NUMPY:
+        np.save(content := io.BytesIO(), tensor)
+        return content.getvalue()
     if tensor.dtype == bool:
         tensor = tensor.astype(np.int64)
     if kind == MATRIX_MARKET:
