@@ -11,6 +11,10 @@ def test_a_long_source_line_is_cut_around_the_caret():
     assert shown[len(caret) - 1] == "X"
 
 
+def test_a_binary_file_is_quoted_without_its_control_characters():
+    assert str(xl.Diagnostic("k.spv", 1, 1, "wrong", source_line="\x03\t\x1b[2J\0é")).splitlines()[1] == "?\t?[2J?é"
+
+
 def test_errors_keep_what_they_carry_when_pickled():
     compile_error = pickle.loads(pickle.dumps(xl.CompileError([xl.Diagnostic("k.cu", 2, 3, "wrong")])))
     check_error = pickle.loads(pickle.dumps(xl.CheckError([Finding("race", "k.cu", 4, "on tile")])))

@@ -27,6 +27,7 @@ class Location(NamedTuple):
 NOWHERE = Location()
 _SHOWN_CHARACTERS = 20_000  # of a message, which may quote a token of any length
 _SHOWN_COLUMNS = 240  # of a source line, around the caret
+_CONTROLS = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {ord("\t")}, "?")  # a binary must not steer the terminal
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Diagnostic:
             column = max(self.column - 1, 0)
             start = max(column - _SHOWN_COLUMNS // 2, 0) if len(self.source_line) > _SHOWN_COLUMNS else 0
             indent = "".join(c if c == "\t" else " " for c in self.source_line[start:column])
-            lines += [self.source_line[start : start + _SHOWN_COLUMNS], indent + "^"]
+            lines += [self.source_line[start : start + _SHOWN_COLUMNS].translate(_CONTROLS), indent + "^"]
         return "\n".join(lines + [str(note) for note in self.notes])
 
 

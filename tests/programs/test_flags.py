@@ -93,6 +93,9 @@ def test_files_of_options(tmp_path):
     (tmp_path / "b").write_text(f"@{tmp_path}/b")
     with pytest.raises(FlagError, match="name itself"):
         parse(f"@{tmp_path}/b")
+    (tmp_path / "c").write_text("-DA=1", "utf-16")
+    with pytest.raises(FlagError, match="not UTF-8"):
+        parse(f"@{tmp_path}/c")
 
 
 @given(st.lists(st.sampled_from(["-Xcompiler", "-o", "-x", "-D", "-I", "-std", "-Werror"]) | st.text("-=,'\\Dflx ")))

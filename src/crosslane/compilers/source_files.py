@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from crosslane.errors import unreadable
+from crosslane.errors import FlagError, unreadable
 
 
 def read_source(path: str | os.PathLike[str], is_binary: bool = False) -> str:
@@ -15,3 +15,10 @@ def read_source(path: str | os.PathLike[str], is_binary: bool = False) -> str:
             return file.read()
     except OSError as error:
         raise unreadable(path, error) from None
+
+
+def read_flags(path: str) -> str:
+    """The text of a file that stands for words of a command line."""
+    if "\0" in (text := read_source(path)):
+        raise FlagError(f"@{path} is not UTF-8 text")
+    return text

@@ -6,7 +6,7 @@ import os
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 
-from crosslane.compilers.source_files import read_source
+from crosslane.compilers.source_files import read_flags
 from crosslane.errors import FlagError
 
 Flag = tuple[str, list[str]]  # its name without the dash, and its values
@@ -60,9 +60,7 @@ def _words_in(path: str) -> list[str]:
     """A backslash stays, as it must in a path."""
     import shlex
 
-    if "\0" in (text := read_source(path)):
-        raise FlagError(f"@{path} is not UTF-8 text")
-    lexer = shlex.shlex(text, posix=True)
+    lexer = shlex.shlex(read_flags(path), posix=True)
     lexer.whitespace_split, lexer.escape, lexer.commenters = True, "", ""
     try:
         return list(lexer)

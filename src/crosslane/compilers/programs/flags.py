@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from crosslane.compilers.programs.job import Goal, Input, Job
-from crosslane.compilers.source_files import read_source
+from crosslane.compilers.source_files import read_flags
 from crosslane.errors import FlagError
 from crosslane.toolchain.system import FOLDER_VARIABLES
 
@@ -94,7 +94,7 @@ class _Parser:
         self._option_files += 1
         if self._option_files > _MOST_OPTION_FILES:
             raise FlagError(f"{path}: more than {_MOST_OPTION_FILES} files of options; does one name itself?")
-        self._words.extendleft(reversed(_split(read_source(path), path)))
+        self._words.extendleft(reversed(_split(read_flags(path), path)))
 
     def read_for_host(self, value: str) -> None:
         self.for_host = True
