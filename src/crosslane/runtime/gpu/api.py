@@ -25,7 +25,6 @@ class Result(IntEnum):
 
     INVALID_VALUE = 1
     OUT_OF_MEMORY = 2
-    NOT_INITIALIZED = 3
     NO_DEVICE = 100
     NOT_READY = 600
     LAUNCH_OUT_OF_RESOURCES = 701

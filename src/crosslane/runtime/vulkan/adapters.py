@@ -60,6 +60,13 @@ class Adapter:
         return name in self.features.names
 
     @property
+    def identity(self) -> str:
+        """Equal for two only if their drivers compile alike."""
+        known = self.properties
+        compiler = bytes(ffi.buffer(known.pipelineCacheUUID))
+        return repr((compiler, known.vendorID, known.deviceID, known.driverVersion, str(self.profile)))
+
+    @property
     def is_gpu(self) -> bool:
         return self.properties.deviceType in _BEST_FIRST[:3]
 

@@ -38,13 +38,8 @@ def new_pipeline(
 ) -> Handle:
     if executable.subgroup_size not in (0, adapter.profile.subgroup_size):
         raise DeviceError(f"{adapter.name} cannot promise subgroups of {executable.subgroup_size}")
-    properties = adapter.properties
-    key = cache.key(
-        bytes(ffi.buffer(properties.pipelineCacheUUID)),
-        repr((properties.vendorID, properties.deviceID, properties.driverVersion, str(adapter.profile))),
-        repr((executable.entry, executable.subgroup_size, dynamic_shared_bytes)),
-        executable.code,
-    )
+    choices = executable.entry, executable.subgroup_size, dynamic_shared_bytes
+    key = cache.key(adapter.identity, repr(choices), executable.code)
     saved = _PIPELINES.get(key) or b""
     with contextlib.ExitStack() as stack:
         module = create(device, "ShaderModule", codeSize=len(executable.code), pCode=executable.code)

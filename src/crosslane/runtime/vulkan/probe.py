@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from vulkan import ffi
 
 from crosslane.abi.executable import Executable
 from crosslane.abi.interface import Parameter, Signature
@@ -35,9 +34,8 @@ _A, _B, _C, _FMA, _QUOTIENT, _ROOT, _PRODUCT, _COLUMNS = range(8)
 
 def measure(card: VulkanCard) -> list[str]:
     """The names of the `Measured` features and the `Quirk`s that the device has."""
-    adapter, properties = card.adapter, card.adapter.properties
-    driver = repr((properties.vendorID, properties.deviceID, properties.driverVersion, str(adapter.profile)))
-    key = cache.key(cache.fingerprint("runtime/vulkan"), bytes(ffi.buffer(properties.pipelineCacheUUID)), driver)
+    adapter = card.adapter
+    key = cache.key(cache.fingerprint("runtime/vulkan"), adapter.identity)
     if (found := _RESULTS.get(key)) is None:
         _RESULTS.put(key, found := " ".join(_measure(card, adapter.profile)).encode())
     known = _OF_LLVMPIPE if adapter.software.startswith("llvmpipe") else ()
