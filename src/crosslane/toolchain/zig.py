@@ -97,10 +97,10 @@ def make_and_link(
     if system.piped_input and host.piped_input:
         command, pipe = [zig_path(), *system.link_command(host.piped_input, Path("-"), flags)], subprocess.PIPE
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as linker:
-            source, linker.stdin = linker.stdin, None
-            assert source is not None
-            with contextlib.suppress(BrokenPipeError), source:  # its report says why it has gone
-                source.write(make_object())
+            feed, linker.stdin = linker.stdin, None
+            assert feed is not None
+            with contextlib.suppress(BrokenPipeError), feed:  # its report says why it has gone
+                feed.write(make_object())
             meanwhile()
             library, report = linker.communicate()
         _check(command[1], linker.returncode, report)
