@@ -213,7 +213,7 @@ def test_wrong_command_lines(project):
     project.write({"a.cu": "", "b.cu": "", "c.f90": ""})
     assert "no input files" in project.refusal("-O2", status=2)
     assert "several sources" in project.refusal("-c", "a.cu", "b.cu", "-o", "a.o", status=2)
-    assert "would replace the input" in project.refusal("a.cu", "-o", "./a.cu")
+    assert "would replace the input" in project.refusal("a.cu", "-o", "./a.cu", status=2)
     assert project.refusal("gone.cu").startswith("gone.cu: error: cannot read the file")
     assert "name one with -x" in project.refusal("c.f90")
     assert "-fno-such-thing" in project.refusal("a.cu", "-fno-such-thing")

@@ -10,11 +10,11 @@ from typing import BinaryIO
 from crosslane.errors import Error
 
 
-def protect_inputs(inputs: Iterable[str | os.PathLike[str]], destination: str) -> None:
+def protect_inputs(inputs: Iterable[str | os.PathLike[str]], destination: str, refusal: type[Error] = Error) -> None:
     """`inputs` are looked at only if the destination exists, so a generator may take time to find them."""
     for path in inputs if destination != "-" and os.path.isfile(destination) else ():
         if os.path.isfile(path) and os.path.samefile(path, destination):
-            raise Error(f"the output {destination} would replace the input {path}")
+            raise refusal(f"the output {destination} would replace the input {path}")
 
 
 def write_whole(path: str | os.PathLike[str], data: bytes, mode: int = 0o666) -> None:

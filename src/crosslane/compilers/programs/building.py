@@ -62,7 +62,7 @@ def _check(job: Job) -> None:
         raise FlagError("there are no input files")
     if job.goal is Goal.OBJECTS and job.output and len(job.sources) > 1:
         raise FlagError("-o names one object, but there are several sources")
-    protect_inputs(inputs, job.output or "-")  # before a compile that may be long
+    protect_inputs(inputs, job.output or "-", FlagError)  # before a compile that may be long
 
 
 def _combined(job: Job, contents: Sequence[bytes]) -> bytes:
