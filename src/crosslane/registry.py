@@ -140,6 +140,7 @@ _TENSOR_PASSES = (
     "fold_tensors",
     "fuse_attention",
     "fuse_loops",
+    "group_bytes",
     "outline_reductions",
     "pack_operands",
     "pair_factors",

@@ -10,7 +10,17 @@ from crosslane.abi.sizes import Dim, Variable
 from crosslane.core.ir import Value
 from crosslane.core.types import I32
 from crosslane.dialects import arith, tensor
-from crosslane.dialects.formulas import Apply, Element, Formula, Nest, Reduction, extents_of, pair_product, type_of
+from crosslane.dialects.formulas import (
+    Apply,
+    Element,
+    Formula,
+    Nest,
+    Packing,
+    Reduction,
+    extents_of,
+    type_of,
+    word_product,
+)
 
 _TYPICAL_SIZE = 64
 _MATH_COST = 16
@@ -69,8 +79,8 @@ class Product(NamedTuple):
     columns: list[Variable]
 
     @property
-    def is_paired(self) -> bool:
-        """Whether each term is the `pair_product` of the two sides."""
+    def is_packed(self) -> bool:
+        """Whether each term is a `word_product` of the two sides."""
         return isinstance(self.sum.body, Apply) and self.sum.body.kind is arith.Add
 
 
@@ -103,7 +113,8 @@ def _factors_of(term: Formula) -> Sequence[Formula]:
         case Apply(kind=arith.Mul | arith.FMul):
             return term.parts
         case Apply(kind=arith.Add, operands=(_, Apply(operands=(Apply(operands=(a, _)), Apply(operands=(b, _)))))):
-            return (a, b) if a.type is b.type is I32 and term is pair_product(a, b) else ()
+            is_packed = a.type is b.type is I32 and any(term is word_product(packing, a, b) for packing in Packing)
+            return (a, b) if is_packed else ()
     return ()
 
 

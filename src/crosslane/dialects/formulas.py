@@ -10,6 +10,8 @@ import itertools
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum
+from functools import partial, reduce
 from typing import Any, ClassVar, dataclass_transform
 from weakref import WeakValueDictionary
 
@@ -205,12 +207,28 @@ def combined(combine: str, a: Formula, b: Formula) -> Formula:
     return apply(arith.Select, apply(arith.Or, beats, apply(arith.FCompare, a, a, predicate="uno")), a, b)
 
 
-def pair_product(a: Formula, b: Formula) -> Formula:
-    """Of two `i32`: the product of their signed low halves, plus that of their high halves."""
-    half = constant(I32, I32.width // 2)
-    lows, highs = [apply(arith.Shl, word, half) for word in (a, b)], [a, b]
-    terms = (apply(arith.Mul, *(apply(arith.AShr, word, half) for word in words)) for words in (lows, highs))
-    return apply(arith.Add, *terms)
+class Packing(Enum):
+    """How two words hold the factors of several terms. The parts of the right one are signed."""
+
+    HALVES = 16, True
+    SIGNED_BYTES = 8, True
+    MIXED_BYTES = 8, False
+
+    def __init__(self, width: int, is_left_signed: bool) -> None:
+        self.width, self.is_left_signed = width, is_left_signed
+
+
+def word_product(packing: Packing, left: Formula, right: Formula) -> Formula:
+    """Of two `i32`: the sum of the products of their parts, from the lowest up."""
+    spare = I32.width - packing.width
+
+    def part(word: Formula, is_signed: bool, above: int) -> Formula:
+        highest = apply(arith.Shl, word, constant(I32, above)) if above else word
+        return apply(arith.AShr if is_signed else arith.LShr, highest, constant(I32, spare))
+
+    places = range(spare, -1, -packing.width)
+    terms = (apply(arith.Mul, part(left, packing.is_left_signed, above), part(right, True, above)) for above in places)
+    return reduce(partial(apply, arith.Add), terms)
 
 
 def reduction(combine: str, indices: Sequence[Variable], body: Formula) -> Formula:

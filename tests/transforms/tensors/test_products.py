@@ -1,6 +1,8 @@
 """The forms that products take on a processor: attention, transformed windows, and pairs of small integers."""
 
 import random
+from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import onnx
@@ -13,7 +15,7 @@ import crosslane as xl
 from crosslane.abi import sizes
 from crosslane.analysis.attention import attention_in
 from crosslane.analysis.nests import product_in
-from crosslane.dialects import math
+from crosslane.dialects import formulas, math
 from crosslane.dialects.nests import loops_in, models_in, read_nest
 from crosslane.frontends.onnx.source import OnnxSource
 from crosslane.frontends.tensors import operators as ops
@@ -200,6 +202,7 @@ def centred(x, zero):
 @pytest.mark.parametrize("seed", seeds(3, 60))
 def test_products_of_bytes_are_exact(seed):
     model = Model(seed)
+    model.tiling = replace(model.tiling, byte_packing=formulas.Packing.MIXED_BYTES if seed % 3 == 1 else None)
     depth, columns = model.random.choice([3, 16, 33]), model.random.choice([5, 64, 70])
     shapes = ((2, depth, 6, 7), (columns, depth, 3, 3)) if seed % 2 else ((13, depth), (depth, columns))
     a = model.numbers.choice([0, 1, 77, 255], shapes[0]).astype(np.uint8)
@@ -210,10 +213,52 @@ def test_products_of_bytes_are_exact(seed):
     np.testing.assert_array_equal(result, convolved(*wide, 1) if seed % 2 else wide[0] @ wide[1])
 
 
+BYTE_UNITS = [VectorUnit(byte_products="mixed"), VectorUnit(16, byte_products="signed")]
+
+
+def quantised_product(model, seed):
+    """With zero points of each kind, and the bytes at their extremes. It also gives the result."""
+    choose = model.random.choice
+    depth, columns = choose([6, 7, 16, 33]), choose([5, 64, 70])
+    is_convolution, sides, wide = seed % 3 == 2, [], []
+    shapes = ((2, depth, 6, 7), (columns, depth, 3, 3)) if is_convolution else ((13, depth), (depth, columns))
+    own_points = ((), (columns, 1, 1, 1)) if is_convolution else ((13, 1), (columns,))
+    for shape, points, may_be_constant in zip(shapes, own_points, (False, True), strict=True):
+        limits, is_constant = np.iinfo(choose([np.uint8, np.int8])), may_be_constant and choose([True, False])
+        bytes_ = np.array([limits.min, limits.min + 1, 3, limits.max], limits.dtype)
+        array = model.numbers.choice(bytes_, shape)
+        zero = np.asarray(model.numbers.choice(bytes_, () if is_constant else choose([(), points])))
+        number = model.graph.constant(array) if is_constant else model.input(array)
+        point = model.input(zero) if zero.shape or choose([True, False]) else model.graph.constant(zero)
+        sides.append(ops.elementwise(lambda x, zero: x.cast("int32") - zero.cast("int32"), number, point))
+        wide.append(array.astype(int) - zero)
+    return (convolution(*sides, 0), convolved(*wide, 0)) if is_convolution else (ops.matmul(*sides), wide[0] @ wide[1])
+
+
+@pytest.mark.parametrize("seed", seeds(12, 200))
+def test_bytes_go_four_to_a_word_whatever_their_zero_points(seed):
+    model = Model(seed)
+    model.tiling = tiling_for(BYTE_UNITS[seed % 2])
+    output, expected = quantised_product(model, seed)
+    result, (product,) = model.interpret(output)
+    np.testing.assert_array_equal(result, expected)
+    orders = permutations((product.left, product.right))
+    assert product.sum.body in [formulas.word_product(model.tiling.byte_packing, *sides) for sides in orders]
+
+
+@pytest.mark.parametrize("seed", seeds(2, 24))
+def test_kernels_for_four_bytes_are_exact(seed):
+    """One of the two units is not the host's, whose code for it is then plain arithmetic."""
+    model = Model(seed)
+    model.tiling = tiling_for(BYTE_UNITS[seed % 2])
+    output, expected = quantised_product(model, seed)
+    np.testing.assert_array_equal(model.run(output), expected)
+
+
 @pytest.mark.parametrize(("largest", "is_paired"), [(32767, True), (32768, False)])
 def test_only_what_fits_in_16_bits_is_paired(largest, is_paired):
     model = Model(0)
     a, b = np.full((3, 7), -128, np.int8), np.full((7, 8), largest, np.int32)
     result, (product,) = model.interpret(ops.matmul(centred(model.input(a), 0), model.graph.constant(b)))
     np.testing.assert_array_equal(result, a @ b)
-    assert product.is_paired == is_paired
+    assert product.is_packed == is_paired

@@ -14,7 +14,7 @@ from crosslane.targets.cpu import instructions
 from crosslane.targets.cpu.addresses import Opaque
 from crosslane.targets.cpu.estimates import RsqrtEstimate
 from crosslane.targets.cpu.machines import Machine
-from crosslane.targets.cpu.pairs import PairProduct
+from crosslane.targets.cpu.word_products import AddByteProducts, PairProduct
 from crosslane.targets.llvm import Emitter, emits
 from crosslane.targets.llvm.spelling import byte_string, quoted, suffix
 from crosslane.transforms.expand_narrow_floats import is_narrow_arithmetic
@@ -168,6 +168,10 @@ class CpuEmitter(Emitter):
     @emits(PairProduct)
     def pair_product(self, op: Operation) -> str:
         return instructions.pair_product(self, *op.operands)
+
+    @emits(AddByteProducts)
+    def add_byte_products(self, op: AddByteProducts) -> str:
+        return instructions.add_byte_products(self, op.operands, op.signed, self.unit.register_bytes // 4)
 
     @emits(vector.Swizzle)
     def swizzle(self, op: vector.Swizzle) -> str | None:

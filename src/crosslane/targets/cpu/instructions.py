@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 
 from crosslane.core.ir import Value
@@ -58,6 +59,16 @@ def pair_product(out: FunctionText, a: Value, b: Value) -> str:
         out.add(f"shufflevector {wide} {terms}, {wide} poison, {lane_list(range(n, 2 * count, 2))}") for n in (0, 1)
     )
     return out.add(f"bitcast {words} {out.add(f'add {words} {low}, {high}')} to {out.type(a.type)}")
+
+
+def add_byte_products(out: FunctionText, operands: Sequence[Value], signed: bool, lanes: int) -> str:
+    """AArch64's `sdot`, or x86's `vpdpbusd`."""
+    name = "llvm.aarch64.neon.sdot.v4i32.v16i8" if signed else f"llvm.x86.avx512.vpdpbusd.{32 * lanes}"
+    type, as_bytes, parts = f"<{lanes} x i32>", f"<{4 * lanes} x i8>", []
+    for total, *words in zip(*(registers_of(out, operand, lanes) for operand in operands), strict=True):
+        factors = [f"{as_bytes} " + out.add(f"bitcast {word} to {as_bytes}") for word in words]
+        parts.append(out.call(type, name, total, *factors))
+    return from_registers(out, parts, lanes, operands[0])
 
 
 def permute_words(out: FunctionText, value: Value, indices: Value, lanes: int) -> str:

@@ -10,7 +10,7 @@ from crosslane.core.passes import Pass
 from crosslane.targets.cpu.addresses import hoist_addresses
 from crosslane.targets.cpu.estimates import use_estimates
 from crosslane.targets.cpu.gangs import best_gang
-from crosslane.targets.cpu.pairs import use_pair_products
+from crosslane.targets.cpu.word_products import use_word_products
 from crosslane.transforms.buffer_rows import buffer_rows
 from crosslane.transforms.check_warp_meetings import check_warp_meetings
 from crosslane.transforms.expand_atomics import expand_atomics
@@ -57,7 +57,7 @@ def _passes(shape: LaunchShape, unit: VectorUnit, adding_probes: list[Pass], loc
     return [
         *opening_passes(shape),
         *adding_probes,
-        use_pair_products,
+        partial(use_word_products, unit=unit),
         *BEFORE_LOOP_PASSES,
         flatten_scopes,
         version_bounds,

@@ -20,6 +20,7 @@ from crosslane.transforms.tensors.choose_layouts import choose_layouts
 from crosslane.transforms.tensors.fold_tensors import fold_tensors
 from crosslane.transforms.tensors.fuse_attention import fuse_attention
 from crosslane.transforms.tensors.fuse_loops import fuse_loops
+from crosslane.transforms.tensors.group_bytes import group_bytes
 from crosslane.transforms.tensors.kernels import tile_loops
 from crosslane.transforms.tensors.outline_reductions import outline_reductions
 from crosslane.transforms.tensors.pack_operands import pack_operands
@@ -41,6 +42,7 @@ def loop_passes(tiling: Tiling) -> list[Pass]:
         partial(fuse_attention, tiling=tiling),
         split_indices,
         partial(transform_windows, tiling=tiling),
+        partial(group_bytes, tiling=tiling),
         partial(pair_factors, tiling=tiling),
         choose_layouts,
         partial(split_reductions, tiling=tiling),

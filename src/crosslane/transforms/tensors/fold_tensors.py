@@ -100,6 +100,6 @@ def is_foldable(nest: Nest) -> bool:
         return False  # it costs no memory as a formula
     work = points * sizes.product(count_of(one.indices) for one in reductions_in(nest))
     is_slow = not all(is_quick(one) for one in parts if isinstance(one, Apply))
-    most = _MAX_SLOW_POINTS if is_slow else _MAX_REDUCED_POINTS if work != points else work
+    most = _MAX_SLOW_POINTS if is_slow else sizes.maximum(_MAX_REDUCED_POINTS, given) if work != points else work
     may_fail = any(isinstance(one, Apply) and one.kind is tensor.Require for one in parts)  # which only a run reports
     return not may_fail and sizes.is_at_most(work, most) and sizes.is_at_most(points, _SMALL + _MAX_GROWTH * given)

@@ -9,6 +9,7 @@ from crosslane.abi import sizes
 from crosslane.abi.sizes import Dim
 from crosslane.analysis.attention import Attention
 from crosslane.analysis.nests import Product, count_of, runs_along, typical
+from crosslane.dialects.formulas import Packing
 from crosslane.transforms.widen import VectorUnit
 
 _WORD = 4
@@ -44,6 +45,7 @@ class Tiling:
     busy_threads: int = 32768  # enough to fill the device
     cache_bytes: int = 0  # of a core that runs neighbouring blocks one after another
     multiplies_pairs: bool = False  # of 16-bit integers, and adds them, as quickly as it does one float
+    byte_packing: Packing | None = None  # of four bytes to a word, for which that holds too
 
     def tile(self, product: Product) -> Tile:
         lanes = self.lanes * _WORD // max(product.sum.type.size, _WORD)
@@ -82,10 +84,12 @@ def tiling_for(unit: VectorUnit | None) -> Tiling:
         busy_threads=8 * lanes,
         cache_bytes=unit.register_bytes << 13,
         multiplies_pairs=True,
+        byte_packing={"signed": Packing.SIGNED_BYTES, "mixed": Packing.MIXED_BYTES}.get(unit.byte_products),
     )
 
 
-DEFAULT_TILING = tiling_for(VectorUnit())  # for a pass that is run by its name. With it, each has something to do
+# For a pass that is run by its name. With it, each has something to do.
+DEFAULT_TILING = tiling_for(VectorUnit(byte_products="mixed"))
 
 
 def _best_side(extent: Dim, most: int, lanes: int) -> int:

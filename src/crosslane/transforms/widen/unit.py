@@ -1,6 +1,7 @@
 """What widening must know of a machine."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -17,3 +18,4 @@ class VectorUnit:
     converts_long: bool = True  # to and from doubles
     table_bytes: int = 1024  # of the longest table that permutations look up sooner than a gather does
     has_windows: bool = True  # consecutive elements move faster than scattered ones, so patterns are worth finding
+    byte_products: Literal["", "mixed", "signed"] = ""  # it sums four at once: unsigned by signed, or both signed

@@ -100,9 +100,11 @@ class _Generator:
         return self.scope.within(dict(zip(rows, places, strict=True))).repeat(summed, lefts + rights, zeros, turn)
 
     def add_term(self, total: Value, left: Value, right: Value) -> Value:
-        if self.product.is_paired:
-            return self.b(arith.Add, total, self.scope.applied(formulas.pair_product, left, right))
-        return self.scope.multiply_add(total, left, right)
+        if not self.product.is_packed:
+            return self.scope.multiply_add(total, left, right)
+        scope = self.scope.within({})
+        scope.values.update({self.product.left: left, self.product.right: right})
+        return self.b(arith.Add, total, scope.value(self.product.sum.body))
 
     def at_column(self, formula: Formula, column: Dim) -> Formula:
         """Only what is packed can be read past the last column."""
