@@ -188,3 +188,45 @@ def test_mutations_raise_only_compile_errors(name):
             accepted += 1
             xl.compile(code, "spirv")["main"]
     assert 0 < accepted < count * (30 if THOROUGH else 1)
+
+
+STRAY = """OpCapability Shader
+OpCapability GroupNonUniformClustered
+OpCapability GroupNonUniformVote
+OpCapability SubgroupVoteKHR
+OpCapability DotProduct
+OpExtension "SPV_KHR_subgroup_vote"
+%glsl = OpExtInstImport "GLSL.std.450"
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 32 1 1
+%void = OpTypeVoid
+%Main = OpTypeFunction %void
+%bool = OpTypeBool
+%uint = OpTypeInt 32 0
+%float = OpTypeFloat 32
+%Mixed = OpTypeStruct %float %bool
+%three = OpConstant %uint 3
+%half = OpConstant %float 0.5
+{}
+%main = OpFunction %void None %Main
+%start = OpLabel
+{}
+OpReturn
+OpFunctionEnd"""
+
+
+@pytest.mark.parametrize(
+    ("declaration", "instruction", "message"),
+    [
+        ("", "%x = OpSubgroupAnyKHR %bool %three", "must be a Boolean"),
+        ("", "%x = OpGroupNonUniformIAdd %uint %three ClusteredReduce %three %half", "must be an integer"),
+        ("", "%x = OpSDot %uint %three %three", "a packed vector format"),
+        ("", "%x = OpExtInst %Mixed %glsl ModfStruct %half", "two members of one type"),
+        ("%x = OpUndef %Main", "", "must not be that of a function"),
+        ("%Anywhere = OpTypePointer Private %void", "", "pointers to void are not supported"),
+    ],
+)
+def test_what_the_translation_relies_on_is_checked(declaration, instruction, message):
+    with pytest.raises(xl.CompileError, match=message):
+        optimised(spirv.parse(spirv.write(spirv.assemble(STRAY.format(declaration, instruction)))))

@@ -11,7 +11,8 @@ from crosslane import registry
 from crosslane.abi.executable import LaunchShape
 from crosslane.abi.shaders import Slot
 from crosslane.dialects import memory
-from crosslane.transforms.shaders.lowering import lower_shader
+from crosslane.spirv import grammar, validation
+from crosslane.transforms.shaders.lowering import _LOWERINGS, lower_shader
 
 
 @pytest.fixture
@@ -104,3 +105,9 @@ def test_what_cannot_run_is_named_with_its_line(glslc, extension, statement, nam
     with pytest.raises(xl.CompileError, match=named) as caught:
         xl.compile(glslc(text, "-g"), "spirv")["main"][1](np.zeros(256, np.float32))
     assert caught.value.diagnostics[0].line == 5
+
+
+def test_the_validator_checks_each_instruction_that_has_a_lowering():
+    """A lowering takes its operands' types for granted."""
+    opcodes = {entry.name for entry in grammar.core().by_number.values() if entry.operands}
+    assert not (opcodes & _LOWERINGS.keys()) - validation._INSTRUCTIONS.by_opcode.keys()

@@ -166,6 +166,8 @@ class Declarations:
             case "OpTypeStruct":
                 members = tuple(self._member(node, index) for index in range(len(args)))
                 return Struct(self.name(node), members, self.decorations(node.decorations))
+            case "OpTypePointer" if args[1].name == "OpTypeVoid":
+                raise self.refusal(node, "pointers to void are not supported")
             case "OpTypePointer" | "OpTypeUntypedPointerKHR":
                 return pointer(Space.GLOBAL) if args[0] == shader.ADDRESSED else self.ref(node)
             case "OpTypeImage":

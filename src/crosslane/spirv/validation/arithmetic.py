@@ -1,4 +1,4 @@
-"""The result and operand types of arithmetic, logic, comparisons, conversions and subgroup operations."""
+"""The result and operand types of arithmetic, logic, comparisons and conversions."""
 
 from .program import Node, Program
 from .rules import Rules, opcodes
@@ -13,6 +13,7 @@ from .shapes import (
     FLOAT32,
     FLOAT_VECTOR,
     FLOATS,
+    INDEX,
     INT,
     INT32,
     INTS,
@@ -44,8 +45,6 @@ _PAIR = Shape(
     lambda t, n: t.name == "OpTypeStruct" and len(t.args) == 2 and t.args[0] is t.args[1] and INTS.fits(t.args[0], n),
 )
 _MEMBER = Shape("of the type of the result's members", lambda t, n: t is n.type.args[0])
-_BALLOT = UNSIGNED & bits(32) & components(4)
-_INDEX = Shape("an unsigned integer", lambda t, _: t.name == "OpTypeInt" and not t.args[1])
 _SCENE = declared_by("OpTypeAccelerationStructureKHR", "an acceleration structure")
 _POINT = FLOATS & bits(32) & components(3)
 _QUERY = Shape("a pointer to a ray query", lambda t, _: t.pointee.name == "OpTypeRayQueryKHR")
@@ -53,7 +52,7 @@ _RAY = (_POINT, FLOAT32, _POINT, FLOAT32)
 
 # The result, then the id operands in their order. A subgroup operation's first one is its scope.
 _TABLE: dict[str, tuple[Shape, ...]] = {
-    "FNegate FAdd FSub FMul FDiv FRem FMod": (FLOATS, SAME, SAME),
+    "FNegate FAdd FSub FMul FDiv FRem FMod FmaKHR": (FLOATS, SAME, SAME, SAME),
     "SNegate IAdd ISub IMul SDiv SRem SMod Not BitwiseOr BitwiseXor BitwiseAnd": (INTS, _MATCHING_INTS, _MATCHING_INTS),
     "UDiv UMod": (UNSIGNED, SAME, SAME),
     "ShiftLeftLogical ShiftRightLogical ShiftRightArithmetic": (INTS, _MATCHING_INTS, INTS & AS_MANY),
@@ -63,6 +62,8 @@ _TABLE: dict[str, tuple[Shape, ...]] = {
     "IAddCarry ISubBorrow UMulExtended": (_PAIR, _MEMBER & UNSIGNED, _MEMBER),
     "SMulExtended": (_PAIR, _MEMBER, _MEMBER),
     "Dot": (FLOAT, VECTOR & OF_RESULT, like(0)),
+    "SDot SDotAccSat SUDot SUDotAccSat": (INT, INTS, INTS & sized_like(0), SAME),
+    "UDot UDotAccSat": (INDEX, INTS, INTS & sized_like(0), SAME),
     "VectorTimesScalar": (FLOAT_VECTOR, SAME, COMPONENT),
     "MatrixTimesScalar": (MATRIX, SAME, Shape("of its component type", lambda t, n: t is n.type.args[0].scalar)),
     "VectorTimesMatrix": (FLOAT_VECTOR, FLOAT_VECTOR, MATRIX),
@@ -86,36 +87,29 @@ _TABLE: dict[str, tuple[Shape, ...]] = {
     "FConvert": (FLOATS, FLOATS & AS_MANY & Shape("and another type", lambda t, n: t is not n.type)),
     "QuantizeToF16": (FLOATS & bits(32), SAME),
     "DPdx DPdy Fwidth DPdxFine DPdyFine FwidthFine DPdxCoarse DPdyCoarse FwidthCoarse": (FLOATS & bits(32), SAME),
-    "ConvertPtrToU": (_INDEX, POINTER),
+    "ConvertPtrToU": (INDEX, POINTER),
     "ConvertUToPtr": (POINTER, INT),
     "PtrCastToGeneric GenericCastToPtr GenericCastToPtrExplicit": (POINTER, POINTER),
     "Bitcast": (NUMBERS | POINTER, NUMBERS | POINTER),
     "PtrEqual PtrNotEqual": (BOOL, POINTER, POINTER),
     "PtrDiff": (INT, POINTER, like(0)),
-    "CopyObject": (Shape("other than void", lambda t, _: t.name != "OpTypeVoid"), SAME),
+    "CopyObject": (ANY, SAME),
     "VectorExtractDynamic": (PLAIN, VECTOR & OF_RESULT, INT),
     "VectorInsertDynamic": (VECTOR, SAME, COMPONENT, INT),
-    "GroupNonUniformElect": (BOOL,),
-    "GroupNonUniformAll GroupNonUniformAny": (BOOL, ANY, BOOL),
-    "GroupNonUniformAllEqual": (BOOL, ANY, PLAIN),
-    "GroupNonUniformBroadcast GroupNonUniformBroadcastFirst GroupNonUniformShuffle GroupNonUniformShuffleXor "
-    "GroupNonUniformShuffleUp GroupNonUniformShuffleDown GroupNonUniformQuadBroadcast GroupNonUniformQuadSwap "
-    "GroupNonUniformRotateKHR": (PLAIN, ANY, SAME, _INDEX),
-    "GroupNonUniformBallot": (_BALLOT, ANY, BOOL),
-    "GroupNonUniformInverseBallot GroupNonUniformBallotBitExtract": (BOOL, ANY, _BALLOT, _INDEX),
-    "GroupNonUniformBallotBitCount GroupNonUniformBallotFindLSB GroupNonUniformBallotFindMSB": (_INDEX, ANY, _BALLOT),
-    "GroupNonUniformIAdd GroupNonUniformIMul GroupNonUniformSMin GroupNonUniformSMax GroupNonUniformBitwiseAnd "
-    "GroupNonUniformBitwiseOr GroupNonUniformBitwiseXor": (INTS, ANY, SAME, INTS),
-    "GroupNonUniformUMin GroupNonUniformUMax": (UNSIGNED, ANY, SAME, INTS),
-    "GroupNonUniformFAdd GroupNonUniformFMul GroupNonUniformFMin GroupNonUniformFMax": (FLOATS, ANY, SAME, INTS),
-    "GroupNonUniformLogicalAnd GroupNonUniformLogicalOr GroupNonUniformLogicalXor": (BOOLS, ANY, SAME, INTS),
+    "ExpectKHR": (INTS | BOOLS, SAME, SAME),
+    "AssumeTrueKHR": (ANY, BOOL),
+    "ReadClockKHR": (
+        UNSIGNED & Shape("of 64 bits in all", lambda t, _: (t.width, t.count) in ((64, 1), (32, 2))),
+        INT32,
+    ),
+    "ConstantSizeOfEXT": (INT,),
     "TraceRayKHR": (ANY, _SCENE, INT32, INT32, INT32, INT32, INT32, *_RAY, POINTER),
-    "ReportIntersectionKHR": (BOOL, FLOAT32, _INDEX),
-    "ExecuteCallableKHR": (ANY, _INDEX, POINTER),
+    "ReportIntersectionKHR": (BOOL, FLOAT32, INDEX),
+    "ExecuteCallableKHR": (ANY, INDEX, POINTER),
     "RayQueryInitializeKHR": (ANY, _QUERY, _SCENE, INT32, INT32, *_RAY),
     "RayQueryProceedKHR": (BOOL, _QUERY),
     "RayQueryGetIntersectionTypeKHR": (INT32, _QUERY, INT32),
-    "SetMeshOutputsEXT EmitMeshTasksEXT": (ANY, _INDEX, _INDEX, _INDEX),
+    "SetMeshOutputsEXT EmitMeshTasksEXT": (ANY, INDEX, INDEX, INDEX),
 }
 _SIGNATURES = {name: signature for names, signature in _TABLE.items() for name in opcodes(names)}
 
@@ -148,10 +142,29 @@ def _linear_algebra(node: Node, program: Program) -> None:
     node.require(left[1] == right[0] and result == (left[0], right[1]), "the rows and columns do not fit together")
 
 
+@RULES.on("SDot SDotAccSat SUDot SUDotAccSat UDot UDotAccSat")
+def _integer_dot(node: Node, program: Program) -> None:
+    factor = node.ids[0].type
+    if factor.name == "OpTypeInt":
+        is_packed = factor.width == 32 and isinstance(node.args[-1], str)
+        node.require(is_packed, "scalar operands must have 32 bits, and a packed vector format")
+    else:
+        node.require(factor.width <= node.type.width, "the result must be as wide as the operands' components")
+
+
+@RULES.on("PtrEqual PtrNotEqual")
+def _compare_pointers(node: Node, program: Program) -> None:
+    first, second = (each.type for each in node.ids)
+    node.require(first.storage == second.storage, "both pointers must have the same storage class")
+
+
 @RULES.on("Select")
 def _select(node: Node, program: Program) -> None:
+    for operand in node.ids[1:]:
+        expect(node, operand, SAME)
     if node.type.name == "OpTypeVectorIdEXT":  # its length may be a specialization constant
         return
+    expect(node, node.args[0], BOOLS, "condition")
     if node.type.is_pointer:
         node.require(program.may_compute(node.type), "selecting a pointer needs variable pointers")
     elif program.version < (1, 4) and "BindlessTextureNV" not in program.capabilities:

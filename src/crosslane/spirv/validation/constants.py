@@ -4,7 +4,7 @@ from . import arithmetic, composites
 from .program import Node, Program, RuleError
 from .rules import Rules, opcodes
 from .shapes import BOOL, FLOAT, INT, expect
-from .types import OPAQUE
+from .types import OPAQUE, is_composite
 
 RULES = Rules()
 
@@ -47,12 +47,16 @@ def _composite(node: Node, program: Program) -> None:
 @RULES.on("ConstantNull")
 def _null(node: Node, program: Program) -> None:
     node.require(not node.type.holds & _WITHOUT_NULL, "the type has no null value")
-    node.require(node.type.storage != "PhysicalStorageBuffer", "a PhysicalStorageBuffer pointer has no null value")
+    node.require("PhysicalStorageBuffer" not in node.type.holds, "a PhysicalStorageBuffer pointer has no null value")
 
 
-@RULES.on("Undef")
-def _undefined(node: Node, program: Program) -> None:
-    node.require(node.type.name != "OpTypeVoid", "the result type must not be void")
+@RULES.on("ConstantCompositeReplicateEXT SpecConstantCompositeReplicateEXT")
+def _replicated(node: Node, program: Program) -> None:
+    (value,) = node.ids
+    node.require(value.is_constant or value.name == "OpUndef", f"{value} must be a constant")
+    node.require(is_composite(node.type), "the result must be a composite")
+    members = node.type.ids if node.type.name == "OpTypeStruct" else node.type.ids[:1]
+    node.require(all(member is value.type for member in members), f"each part must have the type of {value}")
 
 
 @RULES.on("SpecConstantOp")

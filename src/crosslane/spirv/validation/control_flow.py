@@ -60,7 +60,6 @@ def _check_phi(node: Node, block: Block, tree: Dominators) -> None:
         len(sources) == len(block.predecessors) and set(sources) == block.predecessors,
         "it must name each predecessor of its block once",
     )
-    node.require(node.type.name != "OpTypeVoid", "the result type must not be void")
     for value, source in zip(node.ids[::2], sources, strict=False):
         if value.type is not node.type:
             raise node.fault(f"{value} must have the result type")

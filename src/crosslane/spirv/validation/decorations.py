@@ -118,6 +118,8 @@ def _decorate(node: Node, target: Node, name: str, parameters: list[Any], progra
     elif name == "NonWritable" and target.name == "OpVariable":
         is_private = target.args[0] in ("Private", "Function") and program.version >= (1, 4)
         node.require(is_private or target.args[0] in _STORAGE_IN_VULKAN["Binding"], "NonWritable is for resources")
+    elif name == "NonReadable" and target.name == "OpVariable":
+        node.require(target.args[0] in _STORAGE_IN_VULKAN["Binding"], "NonReadable is for resources")
     elif name == "FPFastMathMode" and "AllowTransform" in parameters[0]:
         node.require(
             parameters[0] >= {"AllowContract", "AllowReassoc"}, "AllowTransform needs AllowContract and AllowReassoc"

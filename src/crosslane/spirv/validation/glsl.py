@@ -1,4 +1,4 @@
-"""The result and operand types of the extended instruction set GLSL.std.450."""
+"""The result and operand types of the extended instruction set GLSL.std.450, and of AMD's additions."""
 
 from .program import Node, Program
 from .rules import Rules
@@ -26,6 +26,11 @@ _SQUARE = Shape("a square matrix", lambda t, _: t.name == "OpTypeMatrix" and t.a
 _TO_RESULT = Shape("a pointer to the result type", lambda t, n: t.pointee is n.type)
 _INPUT = _TO_RESULT & Shape("in the Input storage class", lambda t, _: t.storage == "Input")
 _TWO_MEMBERS = Shape("a structure of two members", lambda t, _: t.name == "OpTypeStruct" and len(t.args) == 2)
+_ALIKE = Shape("of one type", lambda t, _: t.ids[0] is t.ids[1])
+_WITH_EXPONENTS = Shape(
+    "of which the second has an integer for each component of the first",
+    lambda t, n: INTS.fits(t.ids[1], n) and t.ids[1].count == t.ids[0].count,
+)
 _FIRST_MEMBER = Shape("of the type of the result's first member", lambda t, n: t is n.type.args[0])
 _FLOAT32S = FLOATS & bits(32)
 
@@ -46,7 +51,8 @@ _TABLE: dict[str, tuple[Shape, ...]] = {
     "MatrixInverse": (_SQUARE, SAME),
     "Modf": (FLOATS, SAME, _TO_RESULT),
     "Frexp": (FLOATS, SAME, Shape("a pointer to integers", lambda t, n: (INTS & AS_MANY).fits(t.pointee, n))),
-    "ModfStruct FrexpStruct": (_TWO_MEMBERS, FLOATS & _FIRST_MEMBER),
+    "ModfStruct": (_TWO_MEMBERS & _ALIKE, FLOATS & _FIRST_MEMBER),
+    "FrexpStruct": (_TWO_MEMBERS & _WITH_EXPONENTS, FLOATS & _FIRST_MEMBER),
     "Ldexp": (FLOATS, SAME, INTS & AS_MANY),
     "PackSnorm4x8 PackUnorm4x8": (INT32, _FLOAT32S & components(4)),
     "PackSnorm2x16 PackUnorm2x16 PackHalf2x16": (INT32, _FLOAT32S & components(2)),
@@ -63,6 +69,11 @@ _TABLE: dict[str, tuple[Shape, ...]] = {
     "InterpolateAtOffset": (_FLOAT32S, _INPUT, _FLOAT32S & components(2)),
 }
 _SIGNATURES = {name: signature for names, signature in _TABLE.items() for name in names.split()}
+_OF_AMD: dict[str, tuple[Shape, ...]] = {
+    **{f"F{which}3AMD": (FLOATS, SAME, SAME, SAME) for which in ("Min", "Max", "Mid")},
+    **{f"{sign}{which}3AMD": (INTS, *[_MATCHING_INTS] * 3) for sign in "SU" for which in ("Min", "Max", "Mid")},
+    "TimeAMD": (INTS & bits(64) & components(1),),
+}
 
 
 @RULES.on("ExtInst")
@@ -74,3 +85,9 @@ def _signature(node: Node, program: Program) -> None:
         if len(node.operands) != len(signature) - 1:
             raise node.fault(f"{node.args[1]} takes {len(signature) - 1} operands")
         expect_signature(node, node.operands, signature)
+
+
+@RULES.on("ExtInst")
+def _signature_of_amd(node: Node, program: Program) -> None:
+    if node.args[1] in _OF_AMD:
+        expect_signature(node, node.operands, _OF_AMD[node.args[1]])

@@ -17,6 +17,7 @@ _TAKE_MORE_THAN_VALUES = _LOOK_AHEAD | opcodes(
     "Source Line ExtInst Function SpecConstantOp CooperativeMatrixLengthKHR CooperativeMatrixLengthNV SizeOf "
     "ConstantSizeOfEXT AsmINTEL AbortKHR AliasScopeDeclINTEL AliasScopeListDeclINTEL"
 )
+_WITHOUT_VALUES = {"OpTypeVoid": "void", "OpTypeFunction": "that of a function"}
 
 
 def check(program: Program) -> None:
@@ -25,6 +26,8 @@ def check(program: Program) -> None:
     for node in program.nodes:
         if node.has_type and not (node.type.is_type and node.type.offset < node.offset):
             raise node.fault(f"the result type {node.type} must be a type that is declared before it")
+        if node.type.name in _WITHOUT_VALUES and not _may_give_nothing(node):
+            raise node.fault(f"the result type must not be {_WITHOUT_VALUES[node.type.name]}")
         takes_values = node.name not in take_more
         for operand in node.ids:
             if operand.offset >= node.offset and not (
@@ -40,6 +43,11 @@ def check(program: Program) -> None:
                 raise node.fault(f"{operand} belongs to another function")
             if operand.name == "OpFunction" and not _may_name_function(node):
                 raise node.fault(f"{operand} is a function, not a value")
+
+
+def _may_give_nothing(node: Node) -> bool:
+    is_call = node.name in ("OpFunction", "OpFunctionCall") or node.name.startswith("OpExtInst")
+    return (is_call and node.type.name == "OpTypeVoid") or node.name.endswith(("INTEL", "ALTERA"))
 
 
 def _may_name_function(node: Node) -> bool:
@@ -67,3 +75,5 @@ def _extended(node: Node, program: Program) -> None:
     node.require(node.args[0].name == "OpExtInstImport", "the set must be an OpExtInstImport")
     if not is_debug_information(node):
         node.require(all(operand.has_type for operand in node.ids[1:]), "the operands must be values")
+    elif node.args[1] == "DebugPrintf":
+        node.require(node.type.name == "OpTypeVoid", "the result type must be void")

@@ -19,7 +19,22 @@ _GATHERING = "ImageGather ImageDrefGather ImageSparseGather ImageSparseDrefGathe
 _AXES = {"1D": 1, "Buffer": 1, "3D": 3, "Cube": 3}  # all others have two
 _MIPMAPPED = ("1D", "2D", "3D", "Cube")
 # In the order in which their ids follow the mask.
-_WITH_IDS = ("Bias", "Lod", "Grad", "Grad", "ConstOffset", "Offset", "ConstOffsets", "Sample", "MinLod")
+_WITH_IDS: tuple[str, ...] = (
+    "Bias",
+    "Lod",
+    "Grad",
+    "Grad",
+    "ConstOffset",
+    "Offset",
+    "ConstOffsets",
+    "Sample",
+    "MinLod",
+)
+_WITH_IDS += ("MakeTexelAvailable", "MakeTexelVisible", "Offsets")
+_FOUR_OFFSETS = Shape(
+    "an array of four vectors of two integers",
+    lambda t, n: t.name == "OpTypeArray" and t.ids[1].value == 4 and (INTS & components(2)).fits(t.ids[0], n),
+)
 
 
 class _Image(NamedTuple):
@@ -80,7 +95,10 @@ def _check_operands(node: Node, image: _Image, program: Program) -> None:
         "Grad": (is_explicit, FLOATS & components(image.axes)),
         "ConstOffset": (is_flat, offset),
         "Offset": (is_flat and (is_gather or not program.vulkan), offset),
-        "ConstOffsets": (is_flat and is_gather, declared_by("OpTypeArray", "an array")),
+        "ConstOffsets": (is_flat and is_gather, _FOUR_OFFSETS),
+        "Offsets": (is_flat and is_gather, _FOUR_OFFSETS),
+        "MakeTexelAvailable": (node.name == "OpImageWrite" and "NonPrivateTexel" in flags, INT32),
+        "MakeTexelVisible": (node.name.endswith("Read") and "NonPrivateTexel" in flags, INT32),
         "Sample": (not is_sampling, INT),
         "MinLod": ((is_implicit or "Grad" in flags) and has_levels, FLOAT),
     }

@@ -80,6 +80,8 @@ def _check_locations(entry: EntryPoint) -> None:
         elif entry.model == "Fragment" and (held.core.scalar.name == "OpTypeInt" or held.core.width == 64):
             is_flat = decorations.keys() & {"Flat", "PerVertexKHR"}
             variable.require(is_flat, "an integer or double input of a fragment shader must be Flat")
+        if "PerPrimitiveEXT" in decorations and entry.model == "Fragment":
+            variable.require(storage == "Input", "in a fragment shader only an input can be PerPrimitiveEXT")
         if is_built_in(variable):
             variable.require(not decorations.keys() & {"Location", "Component"}, "a built-in has no location")
             variable.require(

@@ -69,6 +69,7 @@ BOOLS = Shape("a Boolean scalar or vector", lambda t, _: t.scalar.name == "OpTyp
 INTS = Shape("an integer scalar or vector", lambda t, _: t.scalar.name == "OpTypeInt")
 FLOATS = Shape("a float scalar or vector", lambda t, _: t.scalar.name == "OpTypeFloat")
 UNSIGNED = Shape("an unsigned scalar or vector", lambda t, _: t.scalar.name == "OpTypeInt" and not t.scalar.args[1])
+INDEX = Shape("an unsigned integer", lambda t, _: t.name == "OpTypeInt" and not t.args[1])
 NUMBERS = Shape("a numerical scalar or vector", lambda t, _: t.width > 0)
 PLAIN = Shape("a scalar or vector", lambda t, _: t.count > 0)
 VECTOR = declared_by("OpTypeVector", "a vector")

@@ -28,6 +28,7 @@ _STORAGE = {
 }
 _STORAGE_IN_VULKAN = _STORAGE | {
     "Workgroup": WORKGROUPS,
+    "ShaderRecordBufferKHR": _TRACERS | _HITS | {"CallableKHR"},
     "Output": MESH | words("Vertex TessellationControl TessellationEvaluation Geometry Fragment TaskNV TaskEXT"),
 }
 

@@ -160,7 +160,10 @@ def _barrier(node: Node, program: Program) -> None:
 @RULES.on(_GROUP_OPERATIONS)
 def _group_operation(node: Node, program: Program) -> None:
     _execution_scope(node, node.ids[0], program)
-    if "ClusteredReduce" in node.args:
-        node.require(len(node.ids) == 3 and node.ids[2].is_constant, "ClusteredReduce needs a constant cluster size")
-    if node.name.endswith("QuadSwap") or (node.name.endswith("Broadcast") and program.version < (1, 5)):
-        node.require(node.ids[2].is_constant, "the last operand must be a constant")
+
+
+@RULES.on("ReadClockKHR")
+def _clock(node: Node, program: Program) -> None:
+    scope = _scope(node, node.ids[0], program)
+    if program.vulkan:
+        node.require(scope in (None, Scope.DEVICE, Scope.SUBGROUP), "in Vulkan the scope must be Device or Subgroup")

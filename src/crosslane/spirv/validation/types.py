@@ -1,7 +1,7 @@
 """Type declarations. Checking one also records the facts about it that other rules use.
 
-`holds` has the opcodes of a type and of all its parts, short of what a pointer points to, and "Int8", "Int16" or
-"Float16" for narrow numbers.
+`holds` has the opcodes of a type and of all its parts, short of what a pointer points to; each pointer's storage
+class; and "Int8", "Int16" or "Float16" for narrow numbers.
 """
 
 from .program import Node, Program
@@ -150,6 +150,7 @@ def _structure(node: Node, program: Program) -> None:
 @_RULES.on("TypePointer TypeUntypedPointerKHR")
 def _pointer(node: Node, program: Program) -> None:
     node.is_pointer, node.storage, node.widest = True, node.args[0], 64
+    node.holds |= {node.storage}
     if node.ids:
         node.pointee = node.ids[0]
         node.require(node.pointee.is_type, "it must point to a type")

@@ -16,7 +16,7 @@ from crosslane.dialects import arith, gpu
 from crosslane.dialects.builder import Builder
 from crosslane.transforms.shaders.built_ins import lanes_that_are, own_lane
 from crosslane.transforms.shaders.sites import Lowerings, Parts, Site, lanes_of
-from crosslane.transforms.shaders.subgroups import highest_bit, operands_of, own_cluster, shuffle
+from crosslane.transforms.shaders.subgroups import cluster_size, highest_bit, operands_of, own_cluster, shuffle
 
 LOWERINGS = Lowerings()
 _KINDS = {
@@ -38,7 +38,7 @@ def _arithmetic(site: Site) -> Parts:
         job = _Job(b, kind, operation.removeprefix("Partitioned").removesuffix("NV").removesuffix("EXT"), WARP_SIZE)
         results = job.among_some(lanes_of(value), cluster[0][0])
         return [*results] if isinstance(value, list) else results[0]
-    size = min(cluster[0].constant, WARP_SIZE) if cluster else WARP_SIZE
+    size = cluster_size(site, cluster) if operation == "ClusteredReduce" else WARP_SIZE
     values, mask, job = lanes_of(value), b(gpu.ActiveMask), _Job(b, kind, operation, size)
     if not job.is_scan and size == WARP_SIZE and kind in gpu.REDUCTIONS and values[0].type.width <= I32.width:
         words = [b.resize(scalar, I32, signed=kind[0] == "s") for scalar in values]

@@ -10,6 +10,7 @@ from crosslane.core.ir import Value
 from crosslane.core.types import BOOL, I32, I64, FloatType, integer
 from crosslane.dialects import arith, gpu
 from crosslane.dialects.builder import Builder
+from crosslane.errors import CompileError
 from crosslane.transforms.shaders.built_ins import lanes_that_are, own_lane
 from crosslane.transforms.shaders.sites import Lowerings, Parts, Site, each_lane, lanes_of
 
@@ -25,6 +26,14 @@ def operands_of(site: Site) -> list[Any]:
     if site.arguments[0].constant != _SUBGROUP:
         raise site.refusal(f"{site.op.opcode} across more than a subgroup")
     return site.arguments[1:]
+
+
+def cluster_size(site: Site, given: list[Value]) -> int:
+    """From the optional operand, which may have been a specialization constant."""
+    size = given[0].constant if given else WARP_SIZE
+    if size is None or size.bit_count() != 1:
+        raise CompileError.at(site.op.location, f"{site.op.opcode}: the cluster size must be a power of two")
+    return min(size, WARP_SIZE)
 
 
 def shuffle(b: Builder, value: Parts, operand: Value | int, mode: str = "index", width: int = WARP_SIZE) -> Any:
@@ -100,7 +109,7 @@ def _shuffle(site: Site) -> Any:
 @LOWERINGS.of("OpGroupNonUniformRotateKHR")
 def _rotate(site: Site) -> Any:
     b, (value, delta, *cluster) = site.b, operands_of(site)
-    width = min(cluster[0].constant, WARP_SIZE) if cluster else WARP_SIZE
+    width = cluster_size(site, cluster)
     return shuffle(b, value, b(arith.Add, own_lane(b), b.resize(delta, I32)), width=width)
 
 
