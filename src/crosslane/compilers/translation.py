@@ -130,6 +130,10 @@ def _run_front_end(request: Request, instances: tuple[str, ...], keeps_variables
         keeps_variables=keeps_variables,
     )
     translation: Translation = registry.languages[request.language](source, options)
+    if translation.own_spirv:
+        from crosslane.targets.spirv import check_own_spirv
+
+        check_own_spirv(translation.module, translation.own_spirv)
     portable = {os.path.abspath(path): request.portable_name(path) for path in translation.dependencies}
 
     def renamed(file: str) -> str:

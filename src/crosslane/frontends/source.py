@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from crosslane.core.ir import Module
-    from crosslane.errors import Diagnostic
+    from crosslane.errors import Diagnostic, Location
 
 
 @dataclass(frozen=True)
@@ -45,3 +45,4 @@ class Translation:
     dependencies: tuple[Path, ...] = ()  # the user's files that the source included
     instances: dict[str, str] = field(default_factory=dict)  # each requested instance's kernel symbol
     warnings: tuple[Diagnostic, ...] = ()
+    own_spirv: Location | None = None  # where a shader spells SPIR-V itself, so that the module needs validating

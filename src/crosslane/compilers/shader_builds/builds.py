@@ -87,6 +87,8 @@ class _Shader:
 
         job, module = self._job, self._compilation.module()
         _adjust_entry_points(module, job)
+        if checked and (location := self._compilation.own_spirv):
+            spirv.check_own_spirv(module, location)
         if job.optimises:
             from crosslane.transforms.remove_unused_interface import remove_unused_interface
 

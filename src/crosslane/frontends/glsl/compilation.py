@@ -9,6 +9,7 @@ from crosslane.core.limits import deep_recursion
 from crosslane.errors import CompileError, Location
 from crosslane.frontends.glsl.checker import check_shader
 from crosslane.frontends.glsl.directives import GlslPreprocessor
+from crosslane.frontends.glsl.keywords import SPIRV_CLAUSES
 from crosslane.frontends.glsl.language import Language
 from crosslane.frontends.glsl.parser import Parser
 from crosslane.frontends.glsl.settings import Settings
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 class Compilation(ShaderCompilation[Settings]):
     _BEFORE_LINE_MARKS = "#extension GL_GOOGLE_cpp_style_line_directive : enable\n"
+    _SPELLING_SPIRV = frozenset([*SPIRV_CLAUSES, "spirv_type"])
 
     def _preprocess(self, text: str, folder: str | None) -> list[Token]:
         name, settings = self._name, self._settings

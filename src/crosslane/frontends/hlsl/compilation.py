@@ -8,6 +8,7 @@ from crosslane.core.ir import Module
 from crosslane.core.limits import deep_recursion
 from crosslane.dialects import shader
 from crosslane.errors import Location
+from crosslane.frontends.hlsl.attributes import VULKAN
 from crosslane.frontends.hlsl.checker import check_declarations
 from crosslane.frontends.hlsl.entry import make_program
 from crosslane.frontends.hlsl.legalising import legalise
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 
 class Compilation(ShaderCompilation[Settings]):
+    _SPELLING_SPIRV = frozenset(name.removeprefix("vk::") for name in VULKAN if name.startswith("vk::ext_"))
+
     def _preprocess(self, text: str, folder: str | None) -> list[Token]:
         name, settings = self._name, self._settings
         may_tell_stage = not (settings.stage or settings.is_library)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from crosslane.core.ir import Module
+from crosslane.errors import Location
 from crosslane.frontends.shading.preprocessor import Includes
 from crosslane.frontends.shading.reports import Reporter
 from crosslane.frontends.shading.tokens import Token
@@ -22,6 +23,7 @@ class ShaderCompilation(ABC, Generic[Settings]):
     """Making one preprocesses the text. `reporter` has the warnings, and `includes` the files that were read."""
 
     _BEFORE_LINE_MARKS = ""  # what the language needs before it takes a listing's `#line`
+    _SPELLING_SPIRV: Container[str]  # the words by which a shader names parts of SPIR-V itself
 
     def __init__(
         self,
@@ -46,6 +48,11 @@ class ShaderCompilation(ABC, Generic[Settings]):
     def source_language(self) -> tuple[str, int]:
         """As OpSource gives it."""
 
+    @property
+    def own_spirv(self) -> Location | None:
+        """Where it first spells SPIR-V itself, for which the checker cannot vouch."""
+        return next((token.location for token in self.tokens if token.text in self._SPELLING_SPIRV), None)
+
     def preprocessed(self) -> str:
         from crosslane.frontends.shading.preprocessor.listing import listing_of
 
@@ -61,4 +68,5 @@ class ShaderCompilation(ABC, Generic[Settings]):
         folder = os.fspath(source.directory) if source.directory else None
         compilation = cls(source.name, source.text, folder, options.include_dirs, settings)
         module, read = compilation.module(), tuple(map(Path, compilation.includes.read))
-        return Translation(module, read, warnings=tuple(compilation.reporter.diagnostics))
+        warnings = tuple(compilation.reporter.diagnostics)
+        return Translation(module, read, warnings=warnings, own_spirv=compilation.own_spirv)

@@ -323,6 +323,10 @@ def leaves_of(type: Type) -> frozenset[Type]:
     return leaves_of(type.item) if isinstance(type, Array) else frozenset([type])
 
 
+def holds_pointers(type: Type) -> bool:
+    return any(isinstance(leaf, Pointer) for leaf in leaves_of(type))
+
+
 @remembered
 def unfixed_lengths(type: Type) -> frozenset[Variable | None]:
     """Those of the arrays within it that are not numbers."""

@@ -11,7 +11,7 @@ from crosslane.abi.vulkan import Profile, Quirk
 from crosslane.core.ir import Module
 from crosslane.core.passes import PassManager
 from crosslane.dialects import shader
-from crosslane.targets.spirv.binaries import binary_of
+from crosslane.targets.spirv.binaries import binary_of, check_own_spirv
 from crosslane.targets.spirv.fit_to_device import fit_to_device, lower_version
 from crosslane.targets.spirv.limits import shared_bytes
 from crosslane.targets.spirv.nesting import limit_nesting
@@ -20,7 +20,7 @@ from crosslane.transforms.flatten_scopes import flatten_scopes
 if TYPE_CHECKING:
     from crosslane.abi.executable import Executable
 
-__all__ = ["binary_of", "compile_shader", "lower_version", "optimise"]
+__all__ = ["binary_of", "check_own_spirv", "compile_shader", "lower_version", "optimise"]
 
 
 def optimise(module: Module) -> None:

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 
 from crosslane.abi.vulkan import Profile
 from crosslane.core.ir import Module
 from crosslane.core.passes import internal_error
-from crosslane.errors import CompileError, Error
+from crosslane.errors import CompileError, Error, Location
 from crosslane.spirv import binary
 from crosslane.spirv.environments import DEFAULT_ENVIRONMENT
 from crosslane.targets.spirv.emitter import emit
 from crosslane.targets.spirv.header import header_of
+
+_NEWEST_VULKAN = "vulkan1.4"
 
 
 def binary_of(
@@ -49,6 +52,14 @@ def broken_rule(module: Module) -> str | None:
         return str(error) or "it cannot be written as SPIR-V"
     failure = _failure(code, DEFAULT_ENVIRONMENT, has_scalar_layout=True)
     return failure.diagnostics[0].message.partition(": ")[2] if failure else None
+
+
+def check_own_spirv(module: Module, location: Location) -> None:
+    """Of a shader whose source spells some SPIR-V itself, there, and so may break rules that no checker knows."""
+    code = binary_of(module.clone({}), checked=False)
+    if failure := _failure(code, _NEWEST_VULKAN, has_scalar_layout=True):
+        rule = re.sub(r"^word \d+: (%\d+ = )?", "", failure.diagnostics[0].message)
+        raise CompileError.at(location, f"the SPIR-V that this shader spells itself makes it invalid: {rule}")
 
 
 def _check(code: bytes, module: Module, profile: Profile | None) -> None:

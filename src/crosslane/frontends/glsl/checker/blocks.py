@@ -102,6 +102,8 @@ def _initialize(context: Context, variable: Variable, initial: syntax.Expression
         context.error(initial.at, f"'{variable.name}' cannot have an initializer")
     elif not isinstance(initial, syntax.Braces) or initial.items:
         context.error(initial.at, "the only initializer that a 'shared' variable can have is '{}'")
+    elif types.holds_pointers(variable.type):
+        context.error(initial.at, "'{}' cannot initialize a buffer reference")
     elif context.language.require(initial.at, "'{}'", "EXT_null_initializer"):
         variable.initial = tree.Zero(initial.at, variable.type)
 

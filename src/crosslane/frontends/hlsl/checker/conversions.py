@@ -169,7 +169,9 @@ def cast(context: Context, value: Expression, type: Type) -> Expression:
         return convert(context, value, type)
     if isinstance(value.type, BufferPointer) and isinstance(type, Scalar):
         return cast(context, nodes.convert(read(value), UINT64), type)
-    if isinstance(type, BufferPointer) and isinstance(value.type, Scalar) and value.type.is_integer:
+    if isinstance(type, BufferPointer) and isinstance(value.type, Scalar | BufferPointer):
+        if not (isinstance(value.type, Scalar) and value.type.is_integer):
+            return context.error(value.at, f"cannot cast {spelt(value.type)} to {spelt(type)}")
         return nodes.convert(convert(context, value, UINT64), type)
     if isinstance(type, Enum):
         number = cast(context, value, type.scalar)

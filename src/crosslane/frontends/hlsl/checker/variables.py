@@ -103,7 +103,9 @@ def _initialized(context: Context, variable: Variable, value: Expression | None)
     is_plain = not holds_objects(type) and all(
         isinstance(t.length, int) for t in types.types_within(type) if isinstance(t, Array)
     )
-    if variable.storage == "Private" and is_plain and (not value or _is_initial(value)):
+    if variable.storage == "Private" and is_plain and types.holds_pointers(type):  # no constant can hold one
+        value = value or tree.Zero(at, type)
+    elif variable.storage == "Private" and is_plain and (not value or _is_initial(value)):
         variable.initial = value or tree.Zero(at, type)
         return []
     if not value:

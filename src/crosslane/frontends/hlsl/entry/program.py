@@ -24,6 +24,7 @@ _WRAPPERS = {
     "G": wrappers.geometry,
     "F": wrappers.pixel,
 }
+_RECORD = "ShaderRecordBufferKHR"
 _HAND_OVERS = {"T": (TASK_PAYLOAD, "payload"), "I": (HIT_ATTRIBUTE, "type of attributes")}
 
 
@@ -53,6 +54,9 @@ def _check_stage(entry: Entry) -> None:
     for at, stages in entry.stage_uses():
         if entry.letter not in stages:
             context.error(at, f"'{at.text}' cannot be used in {entry.stage_name} shaders")
+    if entry.letter not in RAY_STAGES and any(each.storage == _RECORD for each in context.variables):
+        for at in _uses(entry, _RECORD)[:1]:
+            context.error(at, f"{entry.stage_name} shaders have no shader record; only those of ray tracing do")
     if entry.letter in _HAND_OVERS:
         _check_one_hand_over(entry, *_HAND_OVERS[entry.letter])
     if context.pipeline.has_ray_queries:
@@ -61,10 +65,15 @@ def _check_stage(entry: Entry) -> None:
         check_ray_queries(entry)
 
 
-def _check_one_hand_over(entry: Entry, storage: str, what: str) -> None:
+def _uses(entry: Entry, storage: str) -> list[Token]:
+    """One for each variable in that storage."""
     code = walks.within(*(function.body for function in entry.reached if function))
     used = {node.variable: node.at for node in code if isinstance(node, tree.Name) and node.variable.storage == storage}
-    for at in list(used.values())[1:2]:
+    return list(used.values())
+
+
+def _check_one_hand_over(entry: Entry, storage: str, what: str) -> None:
+    for at in _uses(entry, storage)[1:2]:
         entry.context.error(at, f"in Vulkan, {entry.stage_name} shaders can hand over only one {what}")
 
 

@@ -141,6 +141,8 @@ class _Bytes:
 
     def load(self, type: Type, offset: int = 0, layout: Layout | None = None, step: int = 0) -> Expression:
         call = self._call
+        if isinstance(type, types.Pointer):
+            return nodes.convert(self.load(types.UINT64, offset), type)
         if not isinstance(type, Scalar):
             return nodes.construct(
                 call.at, type, [self.load(*each) for each in self._parts(type, offset, layout or self._layout, step)]
@@ -157,7 +159,9 @@ class _Bytes:
 
     def store(self, value: Expression, offset: int = 0, layout: Layout | None = None, step: int = 0) -> None:
         call, type = self._call, value.type
-        if not isinstance(type, Scalar):
+        if isinstance(type, types.Pointer):
+            self.store(nodes.convert(value, types.UINT64), offset)
+        elif not isinstance(type, Scalar):
             for each, where in zip(
                 call.steps.parts(value), self._parts(type, offset, layout or self._layout, step), strict=True
             ):
@@ -180,7 +184,7 @@ def accessed_type(call: Call, default: Type) -> Type:
         return vector_of(UINT, int(call.name[-1]))
     type = call.explicit[0] if call.explicit else default
     if (
-        not isinstance(type, types.Numeric | Struct | types.Array)
+        not isinstance(type, types.Numeric | Struct | types.Array | types.Pointer)
         or holds_objects(type)
         or types.count_numbers(type) > 4096
     ):

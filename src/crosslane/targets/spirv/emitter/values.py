@@ -7,10 +7,14 @@ from typing import Any
 from crosslane.core.ir import Operation, Value
 from crosslane.core.types import I32, PointerType, Type, vector
 from crosslane.dialects import arith, composite, shader
-from crosslane.dialects.shader_types import Ref, Signed, part_of, value_type
+from crosslane.dialects.shader_types import Ref, Signed, count_parts, part_of, value_type
+from crosslane.errors import CompileError
 from crosslane.spirv import grammar
+from crosslane.targets.spirv.declared_types import numbers_in
 from crosslane.targets.spirv.emitter.declarations import Declarations
 from crosslane.targets.spirv.emitter.signs import RESULT, TIED, Signs, fixed_signs, has_sign, with_sign
+
+_MOST_PARTS = 65_532  # of one instruction
 
 
 class Values:
@@ -105,7 +109,7 @@ class Values:
             return False
         # A specialization constant has one sign, and a device address is never a constant.
         is_tied = isinstance(value.op, shader.ConstantValue) and has_sign(value.type)
-        return not is_tied and not isinstance(value.type, PointerType)
+        return not is_tied and not _holds_addresses(value.type)
 
     def _constant(self, value: Value, type: Type) -> int:
         op, declarations = value.op, self.declarations
@@ -123,11 +127,31 @@ class Values:
                 parts = [self.id(part, is_signed) for part, is_signed in zip(op.operands, signs, strict=True)]
                 self._composites[value, type] = declarations.composite(type, parts)
             return self._composites[value, type]
-        bits = value.constant or 0
+        return self._filled(type, value.constant or 0)
+
+    def _filled(self, type: Type, bits: int) -> int:
+        """Only a number or an address can have other bits than 0."""
+        declarations = self.declarations
+        if _holds_addresses(type) and not self.in_function:
+            raise CompileError.at(self.writer.location, "in SPIR-V a constant cannot hold a device address")
         if isinstance(type, PointerType):
             words = [declarations.word(bits >> shift & I32.mask) for shift in (0, 32)]
             return self.add("OpBitcast", type, declarations.composite(vector(I32, 2), words))
         if value_type(type).width:
             return declarations.number(type, bits)
+        if _holds_addresses(type):
+            return self._zeros_by_parts(type)
         self.types.need_arithmetic(type)
         return self.writer.shared("OpConstantNull", self.types[type])
+
+    def _zeros_by_parts(self, type: Type) -> int:
+        if (count := count_parts(type)) is None or count > _MOST_PARTS:
+            message = f"an array that holds device addresses can be cleared only with a fixed length to {_MOST_PARTS:,}"
+            raise CompileError.at(self.writer.location, message)
+        parts = [part_of(type, index) for index in range(count)]
+        zeros = {part: self._filled(part, 0) for part in dict.fromkeys(parts)}
+        return self.add("OpCompositeConstruct", type, *(zeros[part] for part in parts))
+
+
+def _holds_addresses(type: Type) -> bool:
+    return any(isinstance(number, PointerType) for number in numbers_in(type))
