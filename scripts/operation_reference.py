@@ -44,7 +44,8 @@ def meaning(kind):
 def attribute(declared):
     choices = " or ".join(f"`{choice}`" for choice in declared.choices)
     default = "" if declared.default is REQUIRED else f" = `{declared.default!r}`"
-    return f"`{declared.name}`: {choices or declared.kind.__name__}{default}"
+    demand = f" ({declared.must_be.wording})" if declared.must_be else ""
+    return f"`{declared.name}`: {choices or declared.kind.__name__}{default}{demand}"
 
 
 def row(kind):

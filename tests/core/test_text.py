@@ -124,7 +124,7 @@ VALID = """\
         ("%a: i32", "%a: int", 3, 14, "expected a type"),
         ("-7", "seven", 4, 41, "expected a number"),
         ("-7", '"seven"', 4, 5, "do not suit"),
-        ("-7", "1.0e999", 4, 5, "do not suit"),
+        ("-7", "1.0e999", 4, 41, "too large"),
         ("depth = 0", "depth = 5", 6, 5, "names no enclosing operation"),
         ("depth = 0", "depth = 1", 6, 5, "cannot jump"),
         ("{depth = 0}", "", 6, 5, "names nothing"),

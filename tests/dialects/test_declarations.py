@@ -7,12 +7,13 @@ from crosslane.abi.encoding import encode
 from crosslane.abi.interface import Parameter, Signature, Variable
 from crosslane.abi.layout import Scalar
 from crosslane.core.ir import Module
-from crosslane.core.types import BOOL, F32, I8, I32, I64, PTR, Space, pointer, vector
+from crosslane.core.types import BOOL, F32, I8, I32, I64, PTR, Space, integer, pointer, vector
 from crosslane.core.verifier import InvalidIR, verify
-from crosslane.dialects import arith, flow, gpu, memory
+from crosslane.dialects import arith, flow, gpu, math, memory
 from crosslane.dialects import vector as vectors
 from crosslane.dialects.builder import Builder
 from crosslane.dialects.interface import interface_of
+from crosslane.dialects.shader_types import Signed
 
 PAIR, QUAD = vector(I32, 2), vector(I32, 4)
 PRIVATE = pointer(Space.PRIVATE)
@@ -40,20 +41,40 @@ def rejects(module, message):
         (flow.Call, [I32], [I32], {"callee": "f"}, "does not match"),
         (flow.If, [I32], [], {}, "do not fit"),
         (flow.Loop, [I32], [], {}, "an operand for each argument"),
-        (flow.Switch, [I32], [], {"cases": (1, 2)}, "a list of numbers for each case"),
+        (flow.Switch, [I32], [], {"cases": (1, 2)}, "that list as 'cases'"),
         (gpu.ThreadId, [], [I32], {"axis": 3}, "one of 0, 1, 2"),
         (gpu.Shuffle, [I32, PTR, I32, I32], [PTR], {"mode": "up"}, "do not fit"),
         (memory.Address, [], [PTR], {"symbol": "f"}, "no global"),
         (memory.Local, [], [PTR], {"size": 4, "alignment": 4}, "private pointer"),
-        (memory.Local, [], [PRIVATE], {"size": 4, "alignment": 3}, "power-of-two"),
-        (memory.Local, [], [PRIVATE], {"size": -4, "alignment": 4}, "needs a size"),
+        (memory.Local, [], [PRIVATE], {"size": 4, "alignment": 3}, "a power of two"),
+        (memory.Local, [], [PRIVATE], {"size": -4, "alignment": 4}, "'size' to be from 0"),
         (memory.Offset, [PTR, I32], [PTR], {}, "a stride for each index"),
         (memory.Load, [PTR], [BOOL], {}, "whole bytes"),
-        (memory.Store, [PTR, I32], [], {"alignment": 0}, "power-of-two"),
+        (memory.Store, [PTR, I32], [], {"alignment": 0}, "a power of two"),
         (memory.Atomic, [PTR, I32], [I32], {"kind": "add", "scope": "planet"}, "one of warp"),
         (memory.Atomic, [PTR, I32], [I32], {"kind": "fadd"}, "does not suit"),
         (memory.Atomic, [PTR, F32], [F32], {"kind": "add"}, "does not suit"),
         (memory.Fill, [PTR, I32, I64], [], {}, "with an i8"),
+        (arith.Select, [BOOL, Signed(I32), Signed(I32)], [Signed(I32)], {}, "a type that no value has"),
+        (flow.Switch, [QUAD], [], {"cases": ()}, "do not fit 'scalar int"),
+        (flow.Switch, [I8], [], {"cases": ((256,),)}, "does not fit its operand"),
+        (gpu.ThreadId, [], [I32], {"axis": 0, "limit": -1}, "'limit' to be from 0"),
+        (gpu.LaneConstant, [], [I32], {"lanes": (0, 1)}, "of the gang around it"),
+        (gpu.Print, [PTR, F32], [I32], {}, "promoted"),
+        (gpu.Trap, [I32], [], {"message": ""}, "six coordinates or none"),
+        (math.Ldexp, [F32, QUAD], [F32], {}, "as many lanes"),
+        (math.Exponent, [F32], [I64], {}, "must give an i32"),
+        (memory.Offset, [PTR, QUAD], [PTR], {"strides": (4,)}, "those of its base"),
+        (memory.Offset, [PTR, I32], [PTR], {"strides": (True,)}, "each is a number"),
+        (memory.Load, [vector(PTR, 4)], [QUAD], {}, "do not fit 'scalar address"),
+        (memory.Atomic, [PTR, PTR], [PTR], {"kind": "add"}, "does not suit"),
+        (memory.AtomicLoad, [PTR], [integer(24)], {}, "size is a power of two"),
+        (Module, [], [], {"version": 1}, "inside another operation"),
+        (vectors.Splat, [I32], [I32], {}, "do not fit"),
+        (vectors.Reduce, [QUAD], [I32], {"kind": "fadd"}, "does not suit"),
+        (vectors.Gather, [vector(PTR, 2), vector(BOOL, 4)], [QUAD], {}, "an address for each lane"),
+        (vectors.MaskedLoad, [PTR, vector(BOOL, 4)], [QUAD], {"alignment": 3}, "a power of two"),
+        (vectors.Literal, [], [PAIR], {"lanes": (1, 2**32)}, "fits its type"),
         (vectors.Literal, [], [QUAD], {"lanes": (1, 2)}, "each lane"),
         (vectors.Concatenate, [PAIR, PAIR], [PAIR], {}, "exactly the lanes"),
         (vectors.Swizzle, [PAIR, PAIR], [PAIR], {"lanes": (0, 4)}, "an operand's lane"),
@@ -88,6 +109,13 @@ def test_a_jump_carries_what_its_target_takes():
     build, a = start(I32)
     build.close(build.op(flow.Scope, types=[F32]).body, a)
     rejects(finish(build), r"carries \[i32\] where \[f32\] is needed")
+
+
+def test_no_jump_leaves_a_gang():
+    (build,) = start()
+    with build.inside(build.op(gpu.Gang, lanes=8).body):
+        build.exit(build.region.owner.owner)
+    rejects(finish(build), "is left by a jump")
 
 
 def test_only_a_loop_can_be_continued():

@@ -71,6 +71,8 @@ KERNEL_IR = """"xl.module"() ({
         (SHADER_IR.replace(HEADER_END, HEADER_END + UNUSED, 1), "GLCompute", "Other", "no ExecutionModel"),
         (KERNEL_IR, 'name = "k"', "name = i32", "does not describe 'k'"),
         (KERNEL_IR, '0, symbol = "k"', '0, symbol = "other"', "does not describe 'k'"),
+        (SHADER_IR, "length = 4", "length = 4, stride = 4.0", "not the parameters of a type 'array'"),
+        (KERNEL_IR, "size = 0", "max_threads = -1, size = 0", "does not describe 'k'"),
         (KERNEL_IR, "flow.exit", "flow.unreachable", "takes no 'depth'"),
         (KERNEL_IR, "({\n", "({ ^entry(%0: i32):", "takes and gives no values"),
     ],

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
-from types import UnionType
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any
 
 from crosslane.abi import executable, interface, layout, shaders
+from crosslane.abi.annotations import is_of
 from crosslane.errors import Diagnostic
 
 _RECORDS: dict[str, Any] = {
@@ -42,15 +42,6 @@ def decode(data: Any) -> Any:
 def is_encoded(data: Any, annotation: Any) -> bool:
     """Whether data from outside decodes to that type, down to each field."""
     try:
-        return _is_of(decode(data), annotation)
+        return is_of(decode(data), annotation)
     except (LookupError, TypeError, ValueError):
         return False
-
-
-def _is_of(value: Any, annotation: Any) -> bool:
-    if isinstance(annotation, UnionType):
-        return any(_is_of(value, each) for each in get_args(annotation))
-    if get_origin(annotation) is tuple:
-        return isinstance(value, tuple) and all(_is_of(item, get_args(annotation)[0]) for item in value)
-    fields = get_type_hints(annotation) if dataclasses.is_dataclass(annotation) and type(value) is annotation else {}
-    return isinstance(value, annotation) and all(_is_of(getattr(value, name), each) for name, each in fields.items())

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from typing import Any, ClassVar, Generic, Self, TypeVar, get_args, get_origin, overload
+from functools import cache, cached_property
+from typing import Any, ClassVar, Generic, Self, TypeVar, get_args, overload
 
 from crosslane import registry
+from crosslane.abi.annotations import is_of
+from crosslane.core.constraints import Constraint
 from crosslane.core.named_types import symbols_in
 from crosslane.core.types import Type
 from crosslane.core.typing_rules import TypingRule
@@ -55,17 +57,36 @@ class Value:
 
 
 class Attribute(Generic[T]):
-    """Declares a constant property of an operation: a bool, int, str, type, or tuples and dicts of those."""
+    """Declares a constant property of an operation: a bool, int, str, type, or tuples and dicts of those.
 
-    def __init__(self, kind: type[T], default: T = REQUIRED, choices: Iterable[T] = ()) -> None:
+    `Attribute[tuple[int, ...]](tuple)` declares the items too.
+    """
+
+    def __init__(
+        self, kind: type[T], default: T = REQUIRED, choices: Iterable[T] = (), *, must_be: Constraint | None = None
+    ) -> None:
         self.kind = kind
         self.default = default
         self.choices = tuple(choices)
+        self.must_be = must_be
+
+    @cached_property
+    def annotation(self) -> Any:
+        return (*get_args(getattr(self, "__orig_class__", None)), self.kind)[0]
 
     def admits(self, value: object) -> bool:
-        """Whether its items, too, are as in `Attribute[tuple[int, ...]]`."""
-        declared = get_args(getattr(self, "__orig_class__", None))
-        return _is_of(value, declared[0] if declared else self.kind)
+        return self.problem(value) is None
+
+    def problem(self, value: object) -> str | None:
+        if not isinstance(value, self.kind):
+            return f"needs '{self.name}' to be of type {self.kind.__name__}"
+        if self.annotation is not self.kind and not is_of(value, self.annotation):
+            return f"cannot have that list as '{self.name}'"
+        if self.choices and value not in self.choices:
+            return f"needs '{self.name}' to be one of {', '.join(map(str, self.choices))}"
+        if self.must_be and not self.must_be.holds(value):
+            return f"needs '{self.name}' to be {self.must_be.wording}"
+        return None
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
@@ -76,12 +97,6 @@ class Attribute(Generic[T]):
     def __set__(self, op: Operation, value: T) -> None:
         others = {name: item for name, item in op.attributes.items() if name != self.name}
         op.attributes = others if value == self.default else others | {self.name: value}
-
-
-def _is_of(value: Any, annotation: Any) -> bool:
-    if get_origin(annotation) is tuple:
-        return isinstance(value, tuple) and all(_is_of(item, get_args(annotation)[0]) for item in value)
-    return annotation is Any or isinstance(value, dict if get_origin(annotation) is dict else annotation)
 
 
 @cache
@@ -379,6 +394,9 @@ class Module(Operation, name="module", typing="->"):
     @classmethod
     def empty(cls) -> Module:
         return cls(attributes={"version": cls.VERSION})
+
+    def problem(self) -> str | None:
+        return "cannot stand inside another operation" if self.parent else None
 
     def symbols(self) -> dict[str, Symbol]:
         return {op.symbol: op for op in self.body if isinstance(op, Symbol)}

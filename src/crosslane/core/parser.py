@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-from itertools import islice
 from typing import Any, TypeVar
 
+from crosslane.abi.annotations import fields_of, is_of
 from crosslane.core import types
 from crosslane.core.ir import Module, Operation, Region, Value, operation_named
 from crosslane.core.limits import MAX_NESTING, deep_recursion
@@ -34,14 +35,20 @@ _MAX_TYPE_NESTING = 1024
 
 def parse_module(text: str, file: str = "<ir>", check: bool = True) -> Module:
     """Parse and, unless the text is known to be our own, verify. Either failure is a CompileError at its line."""
-    parser = _Parser(text, file, check)
-    with deep_recursion():
-        module = parser.module()
-        try:
-            if check:
-                verify(module)
-        except InvalidIR as invalid:
-            raise parser.error(str(invalid), parser.starts[invalid.op]) from None
+    return _Parser(text, file, check).whole([verify] * check)
+
+
+def parse_source(text: str, file: str, *checks: Callable[[Module], None]) -> Module:
+    """Text that is a user's program, with further `checks` that raise InvalidIR.
+
+    If it gives no locations, each operation gets its place in the text, for the messages of later stages.
+    """
+    parser = _Parser(text, file, checks=True)
+    module = parser.whole([verify, *checks])
+    if not any(op.location.file for op in parser.starts):
+        places = parser.places(parser.starts.values())
+        for op, start in parser.starts.items():
+            op.location = NOWHERE if op is module else places[start]
     return module
 
 
@@ -71,11 +78,29 @@ class _Parser:
         # An operation is built after its regions, so jumps wait here for it, one list for each open level.
         self.waiting: list[list[Operation]] = []
 
+    def whole(self, checks: Iterable[Callable[[Module], None]]) -> Module:
+        with deep_recursion():
+            module = self.module()
+            try:
+                for check in checks:
+                    check(module)
+            except InvalidIR as invalid:
+                raise self.error(str(invalid), self.starts[invalid.op]) from None
+        return module
+
+    def places(self, tokens: Iterable[int]) -> dict[int, Location]:
+        offsets = [*(match.start(1) for match in _TOKEN.finditer(self.text)), len(self.text)]
+        places, line, line_start, seen = {}, 1, -1, 0
+        for at in sorted(tokens):
+            offset = offsets[min(at, len(offsets) - 1)]
+            line += self.text.count("\n", seen, offset)
+            line_start, seen = max(line_start, self.text.rfind("\n", seen, offset)), offset
+            places[at] = Location(self.file, line, offset - line_start)
+        return places
+
     def error(self, message: str, at: int | None = None) -> CompileError:
-        match = next(islice(_TOKEN.finditer(self.text), self.at if at is None else at, None), None)
-        offset = match.start(1) if match else len(self.text)
-        line, column = self.text.count("\n", 0, offset) + 1, offset - self.text.rfind("\n", 0, offset)
-        return CompileError.at(Location(self.file, line, column), message)
+        at = self.at if at is None else at
+        return CompileError.at(self.places([at])[at], message)
 
     def expected(self, what: str) -> CompileError:
         token = self.tokens[self.at]
@@ -120,6 +145,8 @@ class _Parser:
         parameters = self.attribute(0)
         self.expect(">")
         try:
+            if self.checks and not all(is_of(parameters[name], fields_of(kind)[name]) for name in parameters):
+                raise TypeError
             declared = kind(**parameters)
             problem = declared.problem()
         except (TypeError, ValueError, LookupError):
@@ -181,7 +208,7 @@ class _Parser:
             raise self.error(f"the attributes of '{kind.name}' do not suit its types", start) from None
         self.starts[op] = start
         # At once, since the verifier's other rules read the attributes of operations that it has not come to.
-        if self.checks and (problem := attribute_problem(op, with_items=True)):
+        if self.checks and (problem := attribute_problem(op)):
             raise self.error(f"'{kind.name}' {problem}", start)
         return op
 
@@ -263,6 +290,8 @@ class _Parser:
         if token.startswith("!") or _type(token):
             return self.type()
         number = self.number(float if "." in token else int)
+        if number in (math.inf, -math.inf):
+            raise self.error("this number is too large", self.at - 1)
         if self.accept(":"):
             self.type()
         return number

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from enum import StrEnum
 from fractions import Fraction
+from typing import ClassVar
 
 from crosslane.identity import unique
 
@@ -13,6 +14,8 @@ class Type:
     """A scalar has one lane and is its own element, so that code can treat scalars and vectors alike."""
 
     __slots__ = ("element", "lanes", "mask", "size", "text", "width")
+
+    has_values: ClassVar[bool] = True  # else it only stands in declarations
 
     def __init__(self, text: str, width: int) -> None:
         self.text = text

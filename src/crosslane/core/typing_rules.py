@@ -7,6 +7,7 @@
     T                               the type already named T
     bool:T, element:T               T with `i1` elements; T's element
     i1, i32, i64                    exactly that
+    scalar kind, vector kind        only with one lane; only with several
     kind...                         any number more, at the end of the operands or the results
 """
 
@@ -34,14 +35,16 @@ class _Term(NamedTuple):
     kind: str
     variable: str
     repeats: bool
+    form: str  # "scalar", "vector", or "" for either
 
     @classmethod
     @cache
     def parse(cls, text: str) -> _Term:
-        kind, _, variable = text.strip().removesuffix("...").partition(":")
+        form, _, rest = text.strip().rpartition(" ")
+        kind, _, variable = rest.removesuffix("...").partition(":")
         if kind.isupper():
             kind, variable = "any", kind
-        return cls(kind, variable, text.strip().endswith("..."))
+        return cls(kind, variable, rest.endswith("..."), form)
 
     def derive(self, named: Type) -> Type:
         return named.with_element(BOOL) if self.kind == "bool" else named.element if self.kind == "element" else named
@@ -82,6 +85,8 @@ class TypingRule:
             pairs += zip(terms, types, strict=True)
         named: dict[str, Type] = {}
         for term, type in pairs:
+            if not type.has_values or term.form == ("scalar" if type.lanes > 1 else "vector"):
+                return False
             if term.kind in _KINDS and not isinstance(type.element, _KINDS[term.kind]):
                 return False
             if term.kind == "address" and isinstance(type, NamedType) and not type.is_address:

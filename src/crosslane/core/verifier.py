@@ -48,21 +48,15 @@ def verify_bottom(module: Module, accepts: Callable[[Operation], bool]) -> None:
             raise InvalidIR(op, "is left at the bottom level, where the target does not accept it")
 
 
-def attribute_problem(op: Operation, with_items: bool = False) -> str | None:
-    """Looking `with_items`, into lists, is slow, and only for what a user wrote."""
-    for name in op.attributes:
+def attribute_problem(op: Operation) -> str | None:
+    for name, value in op.attributes.items():
         if name not in op.declared:
             return f"has no attribute '{name}'"
+        if problem := op.declared[name].problem(value):
+            return problem
     for name, declared in op.declared.items():
-        value = op.attributes.get(name, declared.default)
-        if value is REQUIRED:
+        if declared.default is REQUIRED and name not in op.attributes:
             return f"needs the attribute '{name}'"
-        if not isinstance(value, declared.kind):
-            return f"needs '{name}' to be of type {declared.kind.__name__}"
-        if with_items and not declared.admits(value):
-            return f"cannot have that list as '{name}'"
-        if declared.choices and value not in declared.choices:
-            return f"needs '{name}' to be one of {', '.join(map(str, declared.choices))}"
     return None
 
 
@@ -97,6 +91,8 @@ class _Verifier:
         if not region.last or not region.last.terminator:
             raise InvalidIR(region.owner, "has a region that does not end in a terminator")
         defined = list(region.arguments)
+        if not all(argument.type.has_values for argument in defined):
+            raise InvalidIR(region.owner, "has an argument of a type that no value has")
         self.visible.update(defined)
         for op in region:
             if op.terminator and op.next:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from crosslane.core.constraints import between
 from crosslane.core.ir import Attribute, Operation
 
 
@@ -15,7 +16,7 @@ class WaveBarrier(WaveOperation, name="amd.wave_barrier", typing="->"):
     reads = writes = True
 
 
-class Ballot(WaveOperation, name="amd.ballot", typing="i1 -> int"):
+class Ballot(WaveOperation, name="amd.ballot", typing="i1 -> scalar int"):
     """A bit for each lane whose operand is true, in an integer as wide as the wave."""
 
 
@@ -29,4 +30,4 @@ class Swizzle(WaveOperation, name="amd.swizzle", typing="i32 -> i32"):
     The `pattern` is `keep | set << 5 | flip << 10`.
     """
 
-    pattern = Attribute(int)
+    pattern = Attribute(int, must_be=between(0, 2**15 - 1))

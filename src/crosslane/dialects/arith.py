@@ -43,7 +43,9 @@ class Constant(Computation, name="arith.constant", typing="-> any"):
 
     @classmethod
     def read_attributes(cls, attributes: dict[str, Any], result_types: Sequence[Type]) -> dict[str, Any]:
-        return {"bits": bits_of(result_types[0], attributes["value"])} if "value" in attributes else attributes
+        if "value" in attributes:
+            return {"bits": bits_of(result_types[0], attributes["value"])}
+        return attributes | {"bits": operator.index(attributes["bits"])}
 
 
 class Select(Computation, name="arith.select", typing="int, any:T, T -> T"):

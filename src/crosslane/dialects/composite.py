@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from crosslane.core.constraints import NUMBER, at_least, each
 from crosslane.core.ir import Attribute, Operation
 from crosslane.core.types import Type
-from crosslane.dialects.shader_types import Ref, Signed, are_numbers, count_parts, part_of, value_type
+from crosslane.dialects.shader_types import Ref, count_parts, part_of, value_type
 
 
 class Construct(Operation, name="composite.construct", typing="any... -> any"):
@@ -15,7 +16,7 @@ class Construct(Operation, name="composite.construct", typing="any... -> any"):
         if whole.lanes > 1:
             fits = sum(part.lanes for part in parts) == whole.lanes and all(p.element is whole.element for p in parts)
         else:
-            fits = not isinstance(whole, Signed) and len(parts) == count_parts(whole)
+            fits = len(parts) == count_parts(whole)
             fits = fits and all(part is value_type(part_of(whole, index)) for index, part in enumerate(parts))
         return None if fits else "needs an operand for each part"
 
@@ -24,7 +25,7 @@ class Zero(Operation, name="composite.zero", typing="-> any"):
     """All bits are zero."""
 
     def problem(self) -> str | None:
-        return "must give a value" if isinstance(self.result.type, Signed | Ref) else None
+        return "must give a value" if isinstance(self.result.type, Ref) else None
 
 
 class Undefined(Operation, name="composite.undefined", typing="-> any"):
@@ -32,11 +33,11 @@ class Undefined(Operation, name="composite.undefined", typing="-> any"):
 
 
 class PathOperation(Operation):
-    path = Attribute[tuple[int, ...]](tuple)  # a part, a part of that, and so on
+    path = Attribute[tuple[int, ...]](tuple, must_be=each(at_least(0)))  # a part, a part of that, and so on
 
     def path_problem(self, part: Type) -> str | None:
         found = self.operands[0].type
-        if not self.path or not are_numbers(self.path):
+        if not self.path:
             return "needs a path of numbers"
         try:
             for index in self.path:
@@ -65,7 +66,7 @@ class Insert(PathOperation, name="composite.insert", typing="any:T, any -> T"):
 class Shuffle(Operation, name="composite.shuffle", typing="any, any -> any"):
     """The given `lanes` of two vectors laid end to end, whose lengths may differ; -1 is any value."""
 
-    lanes = Attribute[tuple[int, ...]](tuple)
+    lanes = Attribute[tuple[int, ...]](tuple, must_be=each(NUMBER))
 
     def problem(self) -> str | None:
         first, second, result = (value.type for value in (*self.operands, self.result))

@@ -8,8 +8,8 @@ Threads that part inside a construct run together again after it, and at the sta
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
+from crosslane.core.constraints import NUMBER, each
 from crosslane.core.ir import Attribute, Module, Operation, Symbol, Value
 from crosslane.core.types import PointerType, Type
 
@@ -40,7 +40,7 @@ class Function(Construct, Symbol, name="flow.function", typing="->"):
     """
 
     signature = Attribute(dict, {})
-    restrict = Attribute(tuple, ())
+    restrict = Attribute[tuple[int, ...]](tuple, ())
 
     @property
     def is_kernel(self) -> bool:
@@ -109,10 +109,10 @@ class If(Construct, name="flow.if", typing="i1 -> any..."):
     likely = Attribute(bool, False)
 
 
-class Switch(Construct, name="flow.switch", typing="int -> any..."):
+class Switch(Construct, name="flow.switch", typing="scalar int -> any..."):
     """Runs the region whose entry in `cases` (a tuple of unsigned numbers each) holds the operand, else the last."""
 
-    cases = Attribute[tuple[Any, ...]](tuple)
+    cases = Attribute[tuple[tuple[int, ...], ...]](tuple, must_be=each(each(NUMBER)))
 
     def count_regions(self) -> int:
         return len(self.cases) + 1
@@ -121,8 +121,8 @@ class Switch(Construct, name="flow.switch", typing="int -> any..."):
         return next((index for index, case in enumerate(self.cases) if bits in case), len(self.cases))
 
     def problem(self) -> str | None:
-        if not all(isinstance(case, tuple) and all(isinstance(n, int) for n in case) for case in self.cases):
-            return "needs a list of numbers for each case"
+        if not all(0 <= bits <= self.operands[0].type.mask for case in self.cases for bits in case):
+            return "has a case that does not fit its operand"
         return super().problem()
 
 
@@ -147,6 +147,16 @@ class Loop(Construct, name="flow.loop", typing="any... -> any..."):
 
     def problem(self) -> str | None:
         return None if _types(self.operands) == _types(self.body.arguments) else "needs an operand for each argument"
+
+
+class Enclosure(Construct):
+    """No jump leaves it, and it holds no other of its kind."""
+
+    def problem(self) -> str | None:
+        inside = set(self.walk())
+        if any(op.target and op.target not in inside for op in inside):
+            return "is left by a jump"
+        return "holds another" if sum(type(op) is type(self) for op in inside) > 1 else super().problem()
 
 
 class Jump(Operation, typing="any... ->"):

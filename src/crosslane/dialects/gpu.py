@@ -6,17 +6,20 @@ at it. Its first operand is the mask of lanes that the source expects there, whi
 
 from __future__ import annotations
 
+from crosslane.core.constraints import NUMBER, between, each
 from crosslane.core.ir import Attribute, Operation
-from crosslane.dialects.flow import Construct
+from crosslane.core.types import F64, I32, I64, PointerType
+from crosslane.dialects.flow import Enclosure
 
 REDUCTIONS = ("add", "and", "or", "xor", "smin", "smax", "umin", "umax")
+LIMIT = between(0, 2**32)
 
 
 class Coordinate(Operation, typing="-> i32"):
     """Its value is below `limit`, where that is known."""
 
     axis = Attribute(int, choices=(0, 1, 2))
-    limit = Attribute(int, 0)
+    limit = Attribute(int, 0, must_be=LIMIT)
 
 
 class ThreadId(Coordinate, name="gpu.thread_id"):
@@ -38,7 +41,7 @@ class GridSize(Coordinate, name="gpu.grid_size"):
 class ThreadIndex(Operation, name="gpu.thread_index", typing="-> i32"):
     """The thread's number in its block, with x fastest. Its low five bits are its lane."""
 
-    limit = Attribute(int, 0)
+    limit = Attribute(int, 0, must_be=LIMIT)
 
 
 class LaneId(Operation, name="gpu.lane_id", typing="-> i32"):
@@ -103,7 +106,7 @@ class Ballot(WarpMeeting, name="gpu.ballot", typing="i32, i1 -> i32"):
     """A bit for each active lane of the mask whose operand is true."""
 
 
-class Shuffle(WarpMeeting, name="gpu.shuffle", typing="i32, number:T, i32, i32 -> T"):
+class Shuffle(WarpMeeting, name="gpu.shuffle", typing="i32, scalar number:T, i32, i32 -> T"):
     """Of (mask, value, operand, width): the value of another lane, or zero if that lane is not active.
 
     The warp is cut into segments of `width` lanes, a power of two, and the operand counts modulo 32. The source is lane
@@ -114,7 +117,7 @@ class Shuffle(WarpMeeting, name="gpu.shuffle", typing="i32, number:T, i32, i32 -
     mode = Attribute(str, choices=("index", "up", "down", "xor"))
 
 
-class MatchAny(WarpMeeting, name="gpu.match_any", typing="i32, int -> i32"):
+class MatchAny(WarpMeeting, name="gpu.match_any", typing="i32, scalar int -> i32"):
     """A bit for each active lane of the mask whose value equals this lane's."""
 
 
@@ -124,10 +127,14 @@ class WarpReduce(WarpMeeting, name="gpu.warp_reduce", typing="i32, i32 -> i32"):
     kind = Attribute(str, choices=REDUCTIONS)
 
 
-class Print(Operation, name="gpu.print", typing="ptr, any... -> i32"):
+class Print(Operation, name="gpu.print", typing="scalar ptr, scalar any... -> i32"):
     """C's `printf`, with the arguments promoted to `i32`, `i64`, `f64` or a pointer. Gives their number."""
 
     reads = writes = True
+
+    def problem(self) -> str | None:
+        fits = all(value.type in (I32, I64, F64) or isinstance(value.type, PointerType) for value in self.operands)
+        return None if fits else "needs arguments that are promoted"
 
 
 class Trap(Operation, name="gpu.trap", typing="i32... ->"):
@@ -143,6 +150,9 @@ class Trap(Operation, name="gpu.trap", typing="i32... ->"):
     def located_message(self) -> str:
         return f"{self.location}: " * bool(self.location.file) + self.message
 
+    def problem(self) -> str | None:
+        return None if len(self.operands) in (0, 6) else "takes six coordinates or none"
+
 
 class Probe(Operation, name="gpu.probe", typing="i64... -> i64..."):
     """Shows its operands to the launch's instrument, which answers with its results.
@@ -156,10 +166,6 @@ class Probe(Operation, name="gpu.probe", typing="i64... -> i64..."):
     kind = Attribute(str)
     details = Attribute[tuple[int | str, ...]](tuple, ())
 
-    def problem(self) -> str | None:
-        fits = all(isinstance(detail, int | str) for detail in self.details)
-        return None if fits else "needs details that are numbers and strings"
-
 
 class WarpProbe(Operation, name="gpu.warp_probe", typing="i64, i64, i32, int... -> int..."):
     """A probe, widened: of the block, the warp, the mask of active lanes, and a vector for each operand."""
@@ -169,10 +175,10 @@ class WarpProbe(Operation, name="gpu.warp_probe", typing="i64, i64, i32, int... 
     details = Attribute[tuple[int | str, ...]](tuple, ())
 
 
-class EachThread(Construct, name="gpu.each_thread", typing="->"):
+class EachThread(Enclosure, name="gpu.each_thread", typing="->"):
     """Runs its body once for each thread of the block, in any order, and waits for them all.
 
-    Splitting at barriers makes these. The code around them then runs once for the whole block, and no jump leaves one.
+    Splitting at barriers makes these. The code around them then runs once for the whole block.
     One that is `rare` is better small than fast.
     """
 
@@ -180,21 +186,20 @@ class EachThread(Construct, name="gpu.each_thread", typing="->"):
     rare = Attribute(bool, False)
 
 
-class Gang(Construct, name="gpu.gang", typing="->"):
-    """Runs its body for `lanes` threads in step. No jump leaves it, and a warp operation sees it as the warp."""
+class Gang(Enclosure, name="gpu.gang", typing="->"):
+    """Runs its body for `lanes` threads in step. A warp operation sees it as the warp."""
 
     top_only = True
-    lanes = Attribute(int)
-
-    def problem(self) -> str | None:
-        return super().problem() if self.lanes > 0 else "needs at least one lane"
+    lanes = Attribute(int, must_be=between(1, 1024))
 
 
-class LaneConstant(Operation, name="gpu.lane_constant", typing="-> int"):
+class LaneConstant(Operation, name="gpu.lane_constant", typing="-> scalar int"):
     """In each lane of the enclosing gang, the bits that `lanes` lists for it."""
 
     top_only = True
-    lanes = Attribute[tuple[int, ...]](tuple)
+    lanes = Attribute[tuple[int, ...]](tuple, must_be=each(NUMBER))
 
     def problem(self) -> str | None:
-        return None if self.lanes else "needs a number for each lane"
+        gang = next((op for op in self.ancestors() if isinstance(op, Gang)), None)
+        fits = gang and len(self.lanes) == gang.lanes
+        return None if fits else "needs a number for each lane of the gang around it"

@@ -42,6 +42,11 @@ class MathFunction(Computation, typing="float:T -> T"):
         except ValueError:  # how Python reports an argument outside the domain
             return bits_of(self.result.type, math.nan)
 
+    def problem(self) -> str | None:
+        types = [value.type for value in (*self.operands, self.result)]
+        fits = all(type.lanes == self.result.type.lanes and type.width > 1 for type in types)
+        return None if fits else "needs numbers, all with as many lanes"
+
 
 class BinaryFunction(MathFunction, typing="float:T, T -> T"):
     pass
@@ -343,7 +348,12 @@ class Remainder(BinaryFunction, name="math.remainder"):
     meaning = math.remainder
 
 
-class Quotient(MathFunction, name="math.quotient", typing="float:T, T -> int"):
+class GivesWord(MathFunction):
+    def problem(self) -> str | None:
+        return super().problem() if self.result.type.width == 32 else "must give an i32"
+
+
+class Quotient(GivesWord, name="math.quotient", typing="float:T, T -> int"):
     """The sign and the three lowest bits of the n of `remainder`, as C's `remquo` stores them."""
 
 
@@ -359,7 +369,7 @@ class Fraction(MathFunction, name="math.fraction"):
     meaning = meanings.fraction
 
 
-class Exponent(MathFunction, name="math.exponent", typing="float -> int"):
+class Exponent(GivesWord, name="math.exponent", typing="float -> int"):
     """The `i32` that C's `frexp` stores: 0 for zeros, infinities and NaN."""
 
 
@@ -408,6 +418,10 @@ class Sqrt(Directed, name="math.sqrt"):
 
 class Narrow(Directed, name="math.narrow", typing="float -> float"):
     """The number in a narrower format."""
+
+    def problem(self) -> str | None:
+        fits = self.result.type.width <= self.operands[0].type.width and self.result.type is not self.operands[0].type
+        return super().problem() if fits else "must give a narrower type"
 
 
 class FromInt(Directed, name="math.itof", typing="int -> float"):

@@ -5,24 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from crosslane.core.constraints import ALIGNMENT, NUMBER, at_least, between, each
 from crosslane.core.ir import Attribute, Operation, Symbol, Value
-from crosslane.core.types import I8, I64, FloatType, Space, Type, space_of
+from crosslane.core.types import I8, I64, FloatType, IntType, Space, Type, space_of
 from crosslane.dialects.arith import Computation, Conversion
-from crosslane.dialects.shader_types import UNTYPED, Ref, are_numbers, value_type
+from crosslane.dialects.shader_types import UNTYPED, Ref, value_type
 
 SCOPES = ("warp", "block", "device", "system")
 SPIRV_SCOPES = ("CrossDevice", "Device", "Workgroup", "Subgroup", "Invocation", "QueueFamily", "ShaderCallKHR")
 ORDERINGS = ("relaxed", "acquire", "release", "acq_rel", "seq_cst")
 _SCOPES_BY_SPIRV_NAME = {"CrossDevice": "system", "Workgroup": "block", "Subgroup": "warp", "Invocation": "warp"}
 _ORDERINGS_BY_SPIRV_BIT = {0x10: "seq_cst", 0x8: "acq_rel", 0x4: "release", 0x2: "acquire"}
-
-
-def _extent_problem(size: int, alignment: int) -> str | None:
-    return (
-        None
-        if size >= 0 and alignment.bit_count() == 1 and alignment > 0
-        else "needs a size and a power-of-two alignment"
-    )
+_SIZE = between(0, 2**63 - 1)
 
 
 class Named(Operation):
@@ -43,8 +37,8 @@ class Global(Symbol, Named, name="memory.global", typing="->"):
     """
 
     space = Attribute(str, choices=(Space.GLOBAL, Space.SHARED, Space.CONSTANT))
-    size = Attribute(int)
-    alignment = Attribute(int)
+    size = Attribute(int, must_be=_SIZE)
+    alignment = Attribute(int, must_be=ALIGNMENT)
     dynamic = Attribute(bool, False)
     variable = Attribute(dict, {})
     data = Attribute(str, "")
@@ -66,7 +60,7 @@ class Global(Symbol, Named, name="memory.global", typing="->"):
             return "has malformed contents"
         if self.space == Space.GLOBAL and not self.variable:
             return "can change, so it needs a 'variable'"
-        return _extent_problem(self.size, self.alignment)
+        return "can be dynamic only in shared space" if self.dynamic and self.space != Space.SHARED else None
 
 
 def static_shared(ops: Iterable[Operation]) -> list[Global]:
@@ -78,7 +72,7 @@ def static_shared_bytes(ops: Iterable[Operation]) -> int:
     return sum(op.size for op in static_shared(ops))
 
 
-class Address(Operation, name="memory.address", typing="-> ptr"):
+class Address(Operation, name="memory.address", typing="-> scalar ptr"):
     """The address of a global, in its space."""
 
     symbol = Attribute(str)
@@ -92,28 +86,24 @@ class Address(Operation, name="memory.address", typing="-> ptr"):
         return None if fits else f"names '{self.symbol}', which is no global of that space"
 
 
-class Local(Named, name="memory.local", typing="-> ptr"):
+class Local(Named, name="memory.local", typing="-> scalar ptr"):
     """The address of uninitialised private memory, valid to the end of the region."""
 
     pure = False
-    size = Attribute(int)
-    alignment = Attribute(int)
+    size = Attribute(int, must_be=_SIZE)
+    alignment = Attribute(int, must_be=ALIGNMENT)
 
     def problem(self) -> str | None:
-        private = space_of(self.result.type) is Space.PRIVATE
-        return _extent_problem(self.size, self.alignment) if private else "must give a private pointer"
+        return None if space_of(self.result.type) is Space.PRIVATE else "must give a private pointer"
 
 
-class Allocate(Operation, name="memory.allocate", typing="int -> ptr"):
+class Allocate(Operation, name="memory.allocate", typing="i64 -> scalar ptr"):
     """That many uninitialised bytes of global memory, aligned to 16, or null. They outlive the launch."""
 
     reads = writes = True
 
-    def problem(self) -> str | None:
-        return None if self.operands[0].type is I64 else "needs an i64"
 
-
-class Free(Operation, name="memory.free", typing="ptr ->"):
+class Free(Operation, name="memory.free", typing="scalar ptr ->"):
     """Gives back what `allocate` gave, to any thread in any launch. Null is ignored."""
 
     reads = writes = True
@@ -122,8 +112,8 @@ class Free(Operation, name="memory.free", typing="ptr ->"):
 class Offset(Computation, name="memory.offset", typing="ptr:T, int... -> T"):
     """`base + Σ index * stride + constant`, in bytes. Each index is signed, whatever its width."""
 
-    strides = Attribute[tuple[int, ...]](tuple, ())
-    constant = Attribute(int, 0)
+    strides = Attribute[tuple[int, ...]](tuple, (), must_be=each(NUMBER))
+    constant = Attribute(int, 0, must_be=NUMBER)
 
     @property
     def terms(self) -> list[tuple[Value, int]]:
@@ -134,8 +124,9 @@ class Offset(Computation, name="memory.offset", typing="ptr:T, int... -> T"):
         return (bits[0] + self.constant + sum(index.type.signed(n) * stride for index, n, stride in terms)) & I64.mask
 
     def problem(self) -> str | None:
-        fits = len(self.strides) == len(self.operands) - 1 and all(isinstance(n, int) for n in self.strides)
-        return None if fits else "needs a stride for each index"
+        if any(index.type.lanes not in (1, self.result.type.lanes) for index in self.operands[1:]):
+            return "needs indices with one lane, or with those of its base"
+        return None if len(self.strides) == len(self.operands) - 1 else "needs a stride for each index"
 
 
 class Cast(Conversion, name="memory.cast", typing="ptr -> ptr"):
@@ -148,7 +139,7 @@ class Cast(Conversion, name="memory.cast", typing="ptr -> ptr"):
 class Access(Operation):
     """Reads or writes one value at the address in its first operand. Only a `Ref` can hold an `i1` or a composite."""
 
-    alignment = Attribute(int, 1)
+    alignment = Attribute(int, 1, must_be=ALIGNMENT)
 
     @property
     def address(self) -> Value:
@@ -161,9 +152,9 @@ class Access(Operation):
     def problem(self) -> str | None:
         if isinstance(ref := self.address.type, Ref):
             fits = value_type(ref.pointee) is self.accessed or (ref.pointee is UNTYPED and ref.storage == "Image")
-            return _extent_problem(0, self.alignment) if fits else "must access what its reference holds"
+            return None if fits else "must access what its reference holds"
         is_bytes = self.accessed.width and not self.accessed.width % 8
-        return "needs a type of whole bytes" if not is_bytes else _extent_problem(0, self.alignment)
+        return None if is_bytes else "needs a type of whole bytes"
 
 
 class PlainAccess(Access):
@@ -188,36 +179,33 @@ class PlainAccess(Access):
         return not self.volatile and not self.coherence
 
 
-class Load(PlainAccess, name="memory.load", typing="address -> any"):
+class Load(PlainAccess, name="memory.load", typing="scalar address -> any"):
     """The value at an address."""
 
     reads = True
 
 
-class Store(PlainAccess, name="memory.store", typing="address, any ->"):
+class Store(PlainAccess, name="memory.store", typing="scalar address, any ->"):
     """Changes exactly the value's bytes."""
 
     writes = True
 
 
-class Copy(Operation, name="memory.copy", typing="ptr, ptr, int ->"):
+class Copy(Operation, name="memory.copy", typing="scalar ptr, scalar ptr, scalar int ->"):
     """Copies a number of bytes to the first address from the second. The two are equal or do not overlap."""
 
     reads = writes = top_only = True
-    alignment = Attribute(int, 1)
-
-    def problem(self) -> str | None:
-        return _extent_problem(0, self.alignment)
+    alignment = Attribute(int, 1, must_be=ALIGNMENT)
 
 
-class Fill(Operation, name="memory.fill", typing="ptr, int, int ->"):
+class Fill(Operation, name="memory.fill", typing="scalar ptr, int, scalar int ->"):
     """Sets bytes to the `i8` operand; the last operand says how many."""
 
     writes = top_only = True
-    alignment = Attribute(int, 1)
+    alignment = Attribute(int, 1, must_be=ALIGNMENT)
 
     def problem(self) -> str | None:
-        return _extent_problem(0, self.alignment) if self.operands[1].type is I8 else "must fill with an i8"
+        return None if self.operands[1].type is I8 else "must fill with an i8"
 
 
 class Ordered(Operation):
@@ -238,13 +226,14 @@ class AtomicAccess(Ordered, Access):
     `spirv_operands` are a shader's own scope and memory semantics, which say more than `scope` and `ordering` can.
     """
 
-    spirv_operands = Attribute[tuple[int, ...]](tuple, ())
+    spirv_operands = Attribute[tuple[int, ...]](tuple, (), must_be=each(at_least(0)))
 
     def problem(self) -> str | None:
         counts = (0, 3 if isinstance(self, CompareExchange) else 2)
-        if len(self.spirv_operands) not in counts or not are_numbers(self.spirv_operands):
+        if len(self.spirv_operands) not in counts:
             return "needs a scope and its memory semantics in 'spirv_operands'"
-        return super().problem() if self.accessed.width > 1 else "needs a number"
+        fits = self.accessed.width > 1 and self.accessed.size.bit_count() == 1
+        return super().problem() if fits else "needs a number whose size is a power of two"
 
 
 def attributes_from_spirv(scope: int, *semantics: int) -> dict[str, Any]:
@@ -256,15 +245,15 @@ def attributes_from_spirv(scope: int, *semantics: int) -> dict[str, Any]:
     }
 
 
-class AtomicLoad(AtomicAccess, name="memory.atomic_load", typing="address -> any"):
+class AtomicLoad(AtomicAccess, name="memory.atomic_load", typing="scalar address -> any"):
     """Reads in one step."""
 
 
-class AtomicStore(AtomicAccess, name="memory.atomic_store", typing="address, any ->"):
+class AtomicStore(AtomicAccess, name="memory.atomic_store", typing="scalar address, any ->"):
     """Writes in one step."""
 
 
-class Atomic(AtomicAccess, name="memory.atomic", typing="address, any:T -> T"):
+class Atomic(AtomicAccess, name="memory.atomic", typing="scalar address, any:T -> T"):
     """Combines the operand into memory in one step, and gives the old value.
 
     Most kinds are the `arith` operation of that name. "exchange" stores the operand. "increment" stores
@@ -275,15 +264,16 @@ class Atomic(AtomicAccess, name="memory.atomic", typing="address, any:T -> T"):
     kind = Attribute(str, choices=(*ARITHMETIC, "exchange", "increment", "decrement"))
 
     def problem(self) -> str | None:
-        suits = self.kind == "exchange" or isinstance(self.accessed.element, FloatType) == self.kind.startswith("f")
+        number = FloatType if self.kind.startswith("f") else IntType
+        suits = self.kind == "exchange" or isinstance(self.accessed.element, number)
         return super().problem() if suits else f"has the kind '{self.kind}', which does not suit {self.accessed}"
 
 
-class CompareExchange(AtomicAccess, name="memory.compare_exchange", typing="address, int:T, T -> T"):
+class CompareExchange(AtomicAccess, name="memory.compare_exchange", typing="scalar address, scalar int:T, T -> T"):
     """Stores the last operand if memory holds the one before it, in one step, and gives the old value."""
 
 
-class Prefetch(Operation, name="memory.prefetch", typing="ptr ->"):
+class Prefetch(Operation, name="memory.prefetch", typing="scalar ptr ->"):
     """A hint that the address will be used soon. It may be any address."""
 
     for_writing = Attribute(bool, False)

@@ -34,7 +34,7 @@ class Shuffle(Query, name="nvidia.shuffle", typing="i32, i32, i32, i32 -> i32"):
     mode = Attribute(str, choices=("idx", "up", "down", "bfly"))
 
 
-class Match(Query, name="nvidia.match", typing="i32, int -> i32"):
+class Match(Query, name="nvidia.match", typing="i32, scalar int -> i32"):
     """`match.any.sync`: a bit for each lane whose `i32` or `i64` equals this lane's."""
 
 

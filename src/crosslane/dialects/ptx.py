@@ -15,15 +15,12 @@ PLACEHOLDER = re.compile(r"\$(?:\$|\{(\d{1,4}|:uid)\}|)")
 class NamesInstructions(Operation):
     instructions = Attribute[tuple[str, ...]](tuple, ())  # each with its modifiers
 
-    def problem(self) -> str | None:
-        return None if all(isinstance(name, str) for name in self.instructions) else "needs names of instructions"
-
 
 class HasInstructions(NamesInstructions, name="ptx.has_instructions", typing="-> i1"):
     """Whether the target takes PTX, and its processor has all of the `instructions`."""
 
 
-class Assembly(NamesInstructions, name="ptx.assembly", typing="any... -> any..."):
+class Assembly(NamesInstructions, name="ptx.assembly", typing="scalar any... -> scalar any..."):
     """One `asm` statement. Its `text` and `constraints` are as LLVM has them: `${0}` is the first result.
 
     It needs the `declarations` of registers once in its function. `refusal` says why no other target can run it.
@@ -38,9 +35,9 @@ class Assembly(NamesInstructions, name="ptx.assembly", typing="any... -> any..."
 
     def problem(self) -> str | None:
         count = len(self.results) + len(self.operands)
-        if len(self.constraints) != count or not all(isinstance(code, str) for code in self.constraints):
+        if len(self.constraints) != count:
             return "needs a constraint for each result and operand"
         for found in PLACEHOLDER.finditer(self.text):
             if found[0] == "$" or (found[1] and found[1].isdigit() and int(found[1]) >= count):
                 return "has a '$' that names no operand"
-        return super().problem()
+        return None

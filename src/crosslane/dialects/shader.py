@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
 
+from crosslane.core.constraints import at_least, between, each
 from crosslane.core.ir import Attribute, Operation, Symbol, Value
 from crosslane.core.named_types import symbols_in
 from crosslane.core.types import I64, IntType, Space, Type, pointer
 from crosslane.dialects.flow import Construct, Exit, Function
 from crosslane.dialects.shader_types import (
+    DECORATIONS,
     UNTYPED,
     Array,
     Decorations,
     Ref,
     Struct,
-    are_decorations,
     are_numbers,
     part_of,
     symbols_in_forms,
@@ -26,10 +26,6 @@ from crosslane.errors import CompileError
 # SPIR-V cannot say which subgroup sizes an entry point needs. This OpSourceExtension does, and drivers ignore it.
 SUBGROUP_SIZES_NOTE = "crosslane subgroup sizes {} to {} for {}"
 ADDRESSED = "PhysicalStorageBuffer"  # the storage that device addresses point into
-
-
-def _are_texts(items: Iterable[Any]) -> bool:
-    return all(isinstance(item, str) for item in items)
 
 
 def _extents_problem(names: Iterable[str], symbols: dict[str, Symbol]) -> str | None:
@@ -46,7 +42,7 @@ class Header(Symbol, name="shader.header", typing="->"):
     """
 
     SYMBOL = "xl.header"
-    version = Attribute[tuple[int, ...]](tuple)  # of SPIR-V
+    version = Attribute[tuple[int, int]](tuple, must_be=each(at_least(0)))  # of SPIR-V
     memory_model = Attribute(str, "GLSL450", ("Simple", "GLSL450", "Vulkan"))
     capabilities = Attribute[tuple[str, ...]](tuple, ())
     extensions = Attribute[tuple[str, ...]](tuple, ())
@@ -57,10 +53,7 @@ class Header(Symbol, name="shader.header", typing="->"):
         return True
 
     def problem(self) -> str | None:
-        if self.symbol != self.SYMBOL:
-            return f"needs the symbol '{self.SYMBOL}'"
-        fits = len(self.version) == 2 and are_numbers(self.version) and _are_texts(self.capabilities + self.extensions)
-        return None if fits else "needs a version of two numbers, and names for its capabilities and extensions"
+        return None if self.symbol == self.SYMBOL else f"needs the symbol '{self.SYMBOL}'"
 
 
 class EntryPoint(Symbol, name="shader.entry_point", typing="->"):
@@ -75,8 +68,8 @@ class EntryPoint(Symbol, name="shader.entry_point", typing="->"):
     stage = Attribute(str)
     function = Attribute(str)
     interface = Attribute[tuple[str, ...]](tuple, ())
-    workgroup = Attribute[tuple[Any, ...]](tuple, ())
-    modes = Attribute[Decorations](tuple, ())
+    workgroup = Attribute[tuple[int | str, ...]](tuple, ())
+    modes = Attribute[Decorations](tuple, (), must_be=DECORATIONS)
     subgroup_sizes = Attribute[tuple[int, ...]](tuple, ())
     language = Attribute(str, "", choices=("", "HLSL"))  # of the source, where it settles what Vulkan leaves open
 
@@ -105,9 +98,7 @@ class EntryPoint(Symbol, name="shader.entry_point", typing="->"):
             return "needs three extents for its workgroup"
         if len(self.subgroup_sizes) not in (0, 2) or not are_numbers(self.subgroup_sizes):
             return "needs a least and a most size for its subgroups"
-        return (
-            None if _are_texts(self.interface) and are_decorations(self.modes) else "has malformed modes or interface"
-        )
+        return None
 
     def reference_problem(self, symbols: dict[str, Symbol]) -> str | None:
         function = symbols.get(self.function)
@@ -126,7 +117,7 @@ class Constant(Construct, Symbol, name="shader.constant", typing="->"):
     """
 
     type = Attribute(Type)  # as declared
-    id = Attribute(int, -1)
+    id = Attribute(int, -1, must_be=between(-1, 2**32 - 1))
     debug_name = Attribute(str, "")
 
     @property
@@ -168,7 +159,7 @@ class Variable(Symbol, name="shader.variable", typing="->"):
 
     type = Attribute(Ref)
     debug_name = Attribute(str, "")
-    decorations = Attribute[Decorations](tuple, ())
+    decorations = Attribute[Decorations](tuple, (), must_be=DECORATIONS)
     initial = Attribute(str, "")
     data_type = Attribute(Type, UNTYPED)
 
@@ -185,7 +176,7 @@ class Variable(Symbol, name="shader.variable", typing="->"):
     def problem(self) -> str | None:
         if self.type.storage in ("Function", ADDRESSED):
             return f"cannot be in {self.type.storage} storage"
-        return None if are_decorations(self.decorations) else "has malformed decorations"
+        return None
 
     def reference_problem(self, symbols: dict[str, Symbol]) -> str | None:
         if self.initial:
@@ -214,15 +205,14 @@ class Reference(Operation, name="shader.reference", typing="-> address"):
 class Choices(Symbol, name="shader.choices", typing="->"):
     """The `variables` among which a `pick` chooses, and the key of each."""
 
-    keys = Attribute[tuple[int, ...]](tuple)
+    keys = Attribute[tuple[int, ...]](tuple, must_be=each(at_least(0)))
     variables = Attribute[tuple[str, ...]](tuple)
 
     def references(self) -> Iterable[str]:
         return self.variables
 
     def problem(self) -> str | None:
-        fits = len(self.keys) == len(self.variables) > 0 and are_numbers(self.keys) and _are_texts(self.variables)
-        return None if fits else "needs some variables, and a key for each"
+        return None if len(self.keys) == len(self.variables) > 0 else "needs some variables, and a key for each"
 
     def reference_problem(self, symbols: dict[str, Symbol]) -> str | None:
         others = (name for name in self.variables if not isinstance(symbols.get(name), Variable))
@@ -283,14 +273,13 @@ class Part(Operation, name="shader.part", typing="address, int... -> address"):
         return None if found is self.result.type else "must give a reference to that part, in the same storage"
 
 
-class Step(Operation, name="shader.step", typing="address:T, int -> T"):
+class Step(Operation, name="shader.step", typing="address:T, scalar int -> T"):
     """The place a signed number of elements further on, in the array that a variable pointer leads into."""
 
-    stride = Attribute(int, 0)  # of that array; 0 where it has no layout
+    stride = Attribute(int, 0, must_be=at_least(0))  # of that array; 0 where it has no layout
 
     def problem(self) -> str | None:
-        fits = isinstance(self.result.type, Ref) and self.operands[1].type.lanes == 1 and self.stride >= 0
-        return None if fits else "needs a reference, one number and a stride"
+        return None if isinstance(self.result.type, Ref) else "needs a reference"
 
 
 def _is_addressed(type: Type) -> bool:

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from crosslane.core.constraints import Constraint
 from crosslane.core.named_types import REMEMBERED_TYPES, NamedType, symbols_in
 from crosslane.core.types import FloatType, IntType, Type
 
@@ -38,6 +39,9 @@ def are_decorations(decorations: Any) -> bool:
     )
 
 
+DECORATIONS = Constraint("a list in which each is a name and its parameters", are_decorations)
+
+
 def symbols_in_forms(*forms: tuple[Any, ...]) -> Iterator[str]:
     for form in forms:
         for item in form:
@@ -50,10 +54,11 @@ def symbols_in_forms(*forms: tuple[Any, ...]) -> Iterator[str]:
 class Signed(NamedType, name="signed"):
     """A signed integer, or a vector of them, where it is declared. No value has this type."""
 
+    has_values = False
     bits: Type
 
     def problem(self) -> str | None:
-        fits = isinstance(self.bits, Type) and isinstance(self.bits.element, IntType) and self.bits.width > 1
+        fits = isinstance(self.bits.element, IntType) and self.bits.width > 1
         return None if fits else "needs integers"
 
 
@@ -68,7 +73,7 @@ class Matrix(NamedType, name="matrix"):
     columns: int
 
     def problem(self) -> str | None:
-        fits = isinstance(self.column, Type) and isinstance(self.column.element, FloatType) and self.column.lanes > 1
+        fits = isinstance(self.column.element, FloatType) and self.column.lanes > 1
         return None if fits and self.columns in (2, 3, 4) else "needs two to four vectors of floats"
 
 
@@ -83,8 +88,7 @@ class Array(NamedType, name="array"):
 
     def problem(self) -> str | None:
         extents = [extent for extent in (self.length, self.stride) if not isinstance(extent, str)]
-        fits = isinstance(self.item, Type) and are_numbers(extents) and isinstance(self.named_stride, str)
-        return None if fits and self.length != "" else "needs a type, a length and a stride"
+        return None if are_numbers(extents) and self.length != "" else "needs a type, a length and a stride"
 
 
 class Member(NamedTuple):
@@ -109,12 +113,10 @@ class Struct(NamedType, name="struct"):
         return symbols_in_forms(*self.decorations, *(each for member in self.members for each in member.decorations))
 
     def problem(self) -> str | None:
-        for name, type, offset, matrix_stride, row_major, decorations in self.members:
-            if not (isinstance(name, str) and isinstance(type, Type) and are_decorations(decorations)):
-                return "needs a name, a type and decorations for each member"
-            if not (are_numbers([offset], -1) and are_numbers([matrix_stride]) and isinstance(row_major, bool)):
-                return f"has a malformed layout for its member '{name}'"
-        return None if isinstance(self.name, str) and are_decorations(self.decorations) else "has malformed decorations"
+        for member in self.members:
+            if not (member.offset >= -1 and member.matrix_stride >= 0 and are_decorations(member.decorations)):
+                return f"has a malformed layout or decorations for its member '{member.name}'"
+        return None if are_decorations(self.decorations) else "has malformed decorations"
 
 
 class Ref(NamedType, name="ref"):
@@ -126,11 +128,6 @@ class Ref(NamedType, name="ref"):
     is_address = True
     pointee: Type
     storage: str
-
-    def problem(self) -> str | None:
-        return (
-            None if isinstance(self.pointee, Type) and isinstance(self.storage, str) else "needs a type and a storage"
-        )
 
 
 class Image(NamedType, name="image"):
@@ -145,13 +142,7 @@ class Image(NamedType, name="image"):
     format: str = "Unknown"
 
     def problem(self) -> str | None:
-        fits = (
-            isinstance(self.texel, Type)
-            and all(isinstance(name, str) for name in (self.dimension, self.format))
-            and all(isinstance(flag, bool) for flag in (self.arrayed, self.multisampled))
-            and {self.depth, self.sampled} <= {0, 1, 2}
-        )
-        return None if fits else "needs the parameters of OpTypeImage"
+        return None if {self.depth, self.sampled} <= {0, 1, 2} else "needs the parameters of OpTypeImage"
 
 
 class Sampler(NamedType, name="sampler"):
@@ -164,9 +155,6 @@ class Sampler(NamedType, name="sampler"):
 class SampledImage(NamedType, name="sampled_image"):
     image: Image
 
-    def problem(self) -> str | None:
-        return None if isinstance(self.image, Image) else "needs an image"
-
 
 class Foreign(NamedType, name="foreign"):
     """Any other type of SPIR-V's, such as a ray query. Its `form` has no `VALUE`."""
@@ -178,9 +166,7 @@ class Foreign(NamedType, name="foreign"):
         return symbols_in_forms(self.form)
 
     def problem(self) -> str | None:
-        return (
-            None if isinstance(self.opcode, str) and is_form(self.form) and VALUE not in self.form else "needs a form"
-        )
+        return None if is_form(self.form) and VALUE not in self.form else "needs a form"
 
 
 UNTYPED = Foreign("OpTypeVoid")  # what an untyped pointer refers to; but for a texel, only `spirv` can use one

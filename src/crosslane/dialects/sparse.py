@@ -131,7 +131,7 @@ class Run(Assignment, name="sparse.run"):
         return [kernel["symbol"] for kernel in self.kernels]
 
     def tensor_problem(self) -> str | None:
-        fits = all(isinstance(kernel, dict) and isinstance(kernel.get("symbol"), str) for kernel in self.kernels)
+        fits = all(isinstance(kernel.get("symbol"), str) for kernel in self.kernels)
         return None if fits else "needs a symbol for each kernel"
 
 

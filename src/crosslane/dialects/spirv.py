@@ -10,8 +10,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from crosslane.core.ir import Attribute, Operation
+from crosslane.dialects.shader_types import DECORATIONS, Decorations, is_form, symbols_in_forms
 from crosslane.dialects.shader_types import VALUE as VALUE
-from crosslane.dialects.shader_types import Decorations, are_decorations, is_form, symbols_in_forms
 
 
 class Instruction(Operation, typing="any... -> any..."):
@@ -28,7 +28,7 @@ class Instruction(Operation, typing="any... -> any..."):
     form = Attribute[tuple[Any, ...]](tuple, ())
     signed = Attribute[tuple[int, ...]](tuple, ())
     unsigned = Attribute[tuple[int, ...]](tuple, ())
-    decorations = Attribute[Decorations](tuple, ())
+    decorations = Attribute[Decorations](tuple, (), must_be=DECORATIONS)
 
     @property
     def has_offset(self) -> bool:
@@ -53,7 +53,7 @@ class Instruction(Operation, typing="any... -> any..."):
             return f"has too few operands for '{self.opcode}'"
         if not all(index in range(-1, len(self.operands)) for index in (*self.signed, *self.unsigned)):
             return "gives a sign to an operand that it lacks"
-        return None if are_decorations(self.decorations) else "has malformed decorations"
+        return None
 
 
 class Compute(Instruction, name="spirv.compute", typing="any... -> any"):
@@ -82,3 +82,6 @@ class Stop(Instruction, name="spirv.stop", typing="any... ->"):
     """It ends the thread, as OpKill does."""
 
     writes = terminator = True
+
+    def problem(self) -> str | None:
+        return "is no jump, so it takes no 'depth'" if self.target else super().problem()

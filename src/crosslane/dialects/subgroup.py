@@ -5,6 +5,7 @@ Subgroups are full, and all invocations of one come to each of its meetings toge
 
 from __future__ import annotations
 
+from crosslane.core.constraints import at_least, each
 from crosslane.core.ir import Attribute, Operation
 from crosslane.dialects import gpu
 
@@ -16,15 +17,15 @@ class Workgroup(Operation, name="subgroup.workgroup", typing="->"):
     """
 
     writes = True
-    size = Attribute[tuple[int, ...]](tuple)
-    subgroup_size = Attribute(int, 0)
+    size = Attribute[tuple[int, int, int]](tuple, must_be=each(at_least(1)))
+    subgroup_size = Attribute(int, 0, must_be=at_least(0))
     reconverges = Attribute(bool, False)
 
 
 class Position(Operation, typing="-> i32"):
     """Its value is below `limit`. It has nothing to do with `gpu.thread_id`."""
 
-    limit = Attribute(int)
+    limit = Attribute(int, must_be=gpu.LIMIT)
 
 
 class Id(Position, name="subgroup.id"):
@@ -49,7 +50,7 @@ class Any(Meeting, name="subgroup.any", typing="i1 -> i1"):
     """Whether the operand is true in some invocation."""
 
 
-class Ballot(Meeting, name="subgroup.ballot", typing="i1 -> int"):
+class Ballot(Meeting, name="subgroup.ballot", typing="i1 -> vector int"):
     """Four words, with a bit for each invocation whose operand is true."""
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from crosslane.core.constraints import at_least, each
 from crosslane.core.ir import Attribute, Operation, Symbol
 from crosslane.core.named_types import NamedType
 from crosslane.core.types import BF16, BOOL, F16, F32, F64, FloatType, Type, integer
@@ -71,7 +72,7 @@ class Tensor(NamedType, name="tensor"):
         return NUMBERS[self.dtype]
 
     def problem(self) -> str | None:
-        fits = self.dtype in NUMBERS and isinstance(self.extents, tuple) and _are_expressions(self.extents)
+        fits = self.dtype in NUMBERS and _are_expressions(self.extents)
         return None if fits and len(self.extents) <= MAX_RANK else f"needs a dtype and up to {MAX_RANK} extents"
 
 
@@ -100,7 +101,7 @@ class Model(Symbol, name="tensor.model", typing="->"):
     def problem(self) -> str | None:
         last = self.body.last
         for names, values in ((self.inputs, self.body.arguments), (self.outputs, last.operands if last else [])):
-            if [type(name) for name in names] != [str] * len(values) or len(set(names)) < len(names):
+            if len(names) != len(values) or len(set(names)) < len(names):
                 return "needs a name of its own for each input and output"
             if not isinstance(last, Yield) or not all(isinstance(value.type, Tensor) for value in values):
                 return "must take and yield tensors"
@@ -174,9 +175,11 @@ class Loop(Operation, name="tensor.loop", typing="any... -> any"):
 
     def problem(self) -> str | None:
         result, last = self.result.type, self.body.last
-        are_names = all(isinstance(name, str) and name.isidentifier() for name in self.indices)
-        if not are_names or len(set(self.indices)) != len(self.extents) or not _are_expressions(self.extents):
+        are_names = all(name.isidentifier() for name in self.indices) and len(set(self.indices)) == len(self.indices)
+        if not are_names or len(self.indices) != len(self.extents) or not _are_expressions(self.extents):
             return "needs a name and an extent for each index"
+        if self.body.arguments:
+            return "takes no region arguments"
         number = result.number if isinstance(result, Tensor) else result
         if not isinstance(last, Yield) or not last.operands or last.operands[0].type is not number:
             return f"must yield {number}"
@@ -239,11 +242,11 @@ class Launch(Operation, name="tensor.launch", typing="any... -> any"):
     pure = False
     top_only = True
     kernel = Attribute(str)
-    block = Attribute[tuple[int, ...]](tuple)
+    block = Attribute[tuple[int, int, int]](tuple, must_be=each(at_least(1)))
     blocks = Attribute(str)
     sizes = Attribute[tuple[int | str, ...]](tuple, ())
     updates = Attribute(bool, False)
-    buffer = Attribute(int, -1)
+    buffer = Attribute(int, -1, must_be=at_least(-1))
     label = Attribute(str, "")
 
     def references(self) -> Iterable[str]:
@@ -255,5 +258,5 @@ class Launch(Operation, name="tensor.launch", typing="any... -> any"):
         return None if fits else f"names '{self.kernel}', which is no kernel with {count} parameters"
 
     def problem(self) -> str | None:
-        fits = all(isinstance(value.type, Tensor) for value in (*self.operands, self.result)) and len(self.block) == 3
-        return None if fits and _are_expressions([self.blocks, *self.sizes]) else "needs tensors, a block and a grid"
+        fits = all(isinstance(value.type, Tensor) for value in (*self.operands, self.result))
+        return None if fits and _are_expressions([self.blocks, *self.sizes]) else "needs tensors and a grid"

@@ -33,6 +33,9 @@ class Sample(TexelRead, name="texture.sample", typing="i64, i32, float:F, F, F, 
 
     shape = Attribute(str, choices=SHAPES)
 
+    def problem(self) -> str | None:
+        return super().problem() if len(self.operands) <= 6 else "takes at most one level of detail"
+
 
 class Gather(TexelRead, name="texture.gather", typing="i64, i32, float:F, F -> number:T, T, T, T"):
     """One channel of the four texels that a linear filter would blend at x and y."""
@@ -50,5 +53,5 @@ class Extent(ObjectUse, name="texture.extent", typing="i64 -> i32"):
     axis = Attribute(int, choices=(0, 1, 2))
 
 
-class Address(ObjectUse, name="texture.address", typing="i64, i32, i32, i32 -> ptr"):
+class Address(ObjectUse, name="texture.address", typing="i64, i32, i32, i32 -> scalar ptr"):
     """Of a byte in a row of a slice, each within its `extent`."""

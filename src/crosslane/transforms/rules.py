@@ -161,6 +161,7 @@ def _conversions() -> Iterator[Rule]:
             (kind, (Truncate, x), (Truncate, y)),
             when=lambda m: m.x.type.width == 64 and len(m.root.operands[0].users) == 1,
         )
+    yield Rule((FloatConvert, x), x, when=_same_type)
     exact = lambda m: _same_type(m) and m.root.operands[0].type.width > m.x.type.width  # noqa: E731
     yield Rule((FloatConvert, (FloatConvert, x)), x, when=exact)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from crosslane.core.ir import REQUIRED, Attribute, Symbol, Value, operation_named
 from crosslane.core.types import F64, I32, PTR, FloatType, IntType, Type
+from crosslane.core.verifier import attribute_problem
 from crosslane.dialects import arith, flow, gpu, memory
 from crosslane.frontends.llvm.accesses import load_leaves
 from crosslane.frontends.llvm.amdgcn import call_amdgcn, ockl_function
@@ -174,7 +175,7 @@ def _call_bridge(frame: Frame, symbol: str, call: Call) -> Values:
     if not kind.typing.accepts([value.type for value in call.operands], call.results):
         raise Refusal(f"'{symbol}' is called with types that do not fit '{kind.typing.text}'")
     op = frame.builder.op(kind, *call.operands, types=call.results, **attributes)
-    if problem := op.problem():
+    if problem := attribute_problem(op) or op.problem():
         raise Refusal(f"'{symbol}' {problem}")
     return op.results
 

@@ -25,6 +25,7 @@ from crosslane.targets.cpp.kernels import KernelEmitter
 from crosslane.targets.cpp.pipeline import passes_for
 from crosslane.targets.cpp.source import source_text
 from crosslane.transforms.specialise import checked_shared_bytes, extract_kernel
+from crosslane.transforms.thread_code import require_thread_code
 
 __all__ = ["Declarations", "compile_module"]
 
@@ -40,6 +41,7 @@ def compile_module(
 
 def _emit(module: Module, symbol: str, shape: LaunchShape | None, declarations: Declarations) -> KernelEmitter:
     kernel = extract_kernel(module, symbol)
+    require_thread_code(kernel)
     shared_bytes = checked_shared_bytes(kernel, KernelEmitter.MAX_SHARED_BYTES)
     max_threads = declarations.functions[symbol].max_threads
     PassManager().run(kernel, passes_for(shape, max_threads), original=lambda: module)

@@ -14,11 +14,13 @@ from crosslane.abi.executable import Executable, LaunchShape
 from crosslane.core.ir import Module
 from crosslane.core.limits import collect_new_garbage, deep_recursion
 from crosslane.core.passes import PassManager, check_lowered, internal_error
+from crosslane.dialects.gpu import Probe
 from crosslane.targets.cpu.emitter import CpuEmitter
 from crosslane.targets.cpu.machines import machine_named
 from crosslane.targets.cpu.pipeline import passes_for
 from crosslane.toolchain import llvm, zig
 from crosslane.transforms.specialise import checked_shared_bytes, extract_kernel
+from crosslane.transforms.thread_code import require_thread_code
 
 
 def compile_kernel(module: Module, symbol: str, shape: LaunchShape, machine: str | None = None) -> Executable:
@@ -43,8 +45,9 @@ def _lower(module: Module, symbol: str, shape: LaunchShape, machine: str | None)
     unit = machine_named(machine).unit
     with deep_recursion():
         kernel = extract_kernel(module, symbol)
+        has_vectors = require_thread_code(kernel, lambda op: isinstance(op, Probe) and bool(shape.instrument))
         shared_bytes = checked_shared_bytes(kernel, MAX_SHARED_BYTES)
-        PassManager().run(kernel, passes_for(shape, unit), original=lambda: module)
+        PassManager().run(kernel, passes_for(shape, unit, has_vectors), original=lambda: module)
         check_lowered(kernel, CpuEmitter.accepts, module)
         emitter = CpuEmitter(kernel, machine_named(machine))
         text = emitter.text()

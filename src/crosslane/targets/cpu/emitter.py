@@ -106,11 +106,10 @@ class CpuEmitter(Emitter):
         )
 
     def data(self, contents: bytes, size: int, alignment: int = 1) -> str:
-        name, text = (
-            self.fresh("@data"),
-            byte_string(contents.ljust(size, b"\0")) if any(contents) else "zeroinitializer",
-        )
-        self.constants.append(f"{name} = private constant [{size} x i8] {text}, align {alignment}")
+        name, contents = self.fresh("@data"), contents.rstrip(b"\0")
+        given, zeros = f"[{len(contents)} x i8]", f"[{size - len(contents)} x i8]"
+        text = f"<{{{given}, {zeros}}}> <{{{given} {byte_string(contents)}, {zeros} zeroinitializer}}>"
+        self.constants.append(f"{name} = private constant {text}, align {alignment}")
         return name
 
     def array(self, type: str, names: list[str]) -> str:

@@ -46,9 +46,9 @@ from crosslane.transforms.widen import VectorUnit, widen
 _ONLY_FOR_SPEED = (version_bounds, unroll, insert_prefetches, interleave_grid_loops, version_interior, buffer_rows)
 
 
-def passes_for(shape: LaunchShape, unit: VectorUnit) -> list[Pass]:
+def passes_for(shape: LaunchShape, unit: VectorUnit, has_vectors: bool = False) -> list[Pass]:
     if not shape.instrument:
-        return _passes(shape, unit, [], [])
+        return _passes(shape, unit, [split_vectors] if has_vectors and shape.threads > 1 else [], [])
     passes = _passes(shape, unit, [split_vectors, registry.instruments[shape.instrument]], [locate_probes])
     return [run for run in passes if run not in _ONLY_FOR_SPEED]
 

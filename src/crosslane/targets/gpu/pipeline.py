@@ -35,6 +35,7 @@ from crosslane.transforms.simplify import simplify
 from crosslane.transforms.specialise import extract_kernel, specialise
 from crosslane.transforms.split_inductions import split_inductions
 from crosslane.transforms.split_vectors import split_vectors
+from crosslane.transforms.thread_code import require_thread_code
 
 _STACK = StackBytes(usual=8 << 10, most=32 << 10)  # a card reserves it for each of some 300,000 threads
 
@@ -93,6 +94,7 @@ def lower(
     """The final IR of those kernels. Standalone code keeps every variable of the module."""
     with deep_recursion():
         lowered = extract_kernel(module, *symbols, *(_variables(module) if standalone else ()))
+        require_thread_code(lowered, vendor.accepts)
         PassManager().run(lowered, passes_for(shape, vendor), original=lambda: module)
         check_limits(lowered, vendor.limits, standalone)
         check_lowered(lowered, vendor.accepts, module)

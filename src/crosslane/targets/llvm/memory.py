@@ -36,7 +36,9 @@ def _ordering(out: FunctionText, op: memory.Ordered) -> str:
 
 def _access(out: FunctionText, op: memory.Access) -> str | None:
     if isinstance(op, memory.AtomicAccess):
-        kind, ending = "atomic ", f" {_ordering(out, op).replace('acq_rel', 'seq_cst')}, align {op.accessed.size}"
+        is_unfit = op.ordering in ("acq_rel", "release" if op.results else "acquire")  # LLVM has no such access
+        ordering = out.sync_scope(op.scope) + "seq_cst" if is_unfit else _ordering(out, op)
+        kind, ending = "atomic ", f" {ordering}, align {op.accessed.size}"
     else:
         kind, ending = "volatile " * op.attributes.get("volatile", False), f", align {op.alignment}"
     if op.results:

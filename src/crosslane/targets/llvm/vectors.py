@@ -33,10 +33,10 @@ def _literal(out: FunctionText, op: dialect.Literal) -> str:
 def _concatenate(out: FunctionText, op: Operation) -> str:
     type, parts = op.operands[0].type, [out.names[operand] for operand in op.operands]
     if type.lanes == 1:
-        whole = "poison"
+        whole, made = "poison", shaped(op.result.type, "i1") if type is BOOL else out.type(op.result.type)
         for lane, operand in enumerate(op.operands):
-            whole = out.add(f"insertelement {out.type(op.result.type)} {whole}, {out.typed(operand)}, i32 {lane}")
-        return whole
+            whole = out.add(f"insertelement {made} {whole}, {out.typed(operand)}, i32 {lane}")
+        return out.from_predicate(whole, op.result.type) if type is BOOL else whole
     while len(parts) > 1:
         text, lanes = out.type(type), min(2 * type.lanes, op.result.type.lanes)
         pairs = zip(parts[::2], [*parts[1::2], "zeroinitializer"], strict=False)

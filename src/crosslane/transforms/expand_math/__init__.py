@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from crosslane.core.ir import Module, Operation
 from crosslane.dialects.math import MathFunction
+from crosslane.errors import CompileError
 
 __all__ = ["expand_math"]
 
@@ -26,4 +27,6 @@ def expand_math(
 
             expander = Expander(module, function, estimate)
             for op in ops:
+                if op.result.type.lanes > 1:
+                    raise CompileError.at(op.location, f"'{op.name}' of a vector is not supported in a kernel")
                 expander.replace(op)

@@ -99,6 +99,7 @@ def ldexp(x: Float, n: Int) -> Float:
     type, bias = x.type, x.type.bias
     if n.value.constant is not None and abs(known := n.value.type.signed(n.value.constant)) < bias:
         return x * math.ldexp(1, known)
+    n = (n.clamp(-4 * bias, 4 * bias) if n.value.type.width > 32 else n).resize(32)
 
     def far() -> Float:
         fraction, exponent = frexp(x)

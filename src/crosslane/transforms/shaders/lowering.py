@@ -13,7 +13,7 @@ from crosslane.core.passes import PassManager
 from crosslane.core.types import BOOL, F8E4M3, F8E5M2
 from crosslane.dialects import arith, composite, flow, memory, shader, spirv
 from crosslane.dialects.builder import Builder
-from crosslane.dialects.shader_types import Array, Foreign, Ref, SampledImage, value_type
+from crosslane.dialects.shader_types import Array, Foreign, Image, Ref, SampledImage, Sampler, value_type
 from crosslane.transforms.expand_math.terms import Emitter
 from crosslane.transforms.inline import inline_into
 from crosslane.transforms.pipelines import CLEAN_UP
@@ -171,6 +171,8 @@ class _Translator:
                 return operands[0]
             case composite.Zero() | composite.Undefined() if isinstance(op.result.type, Ref):
                 return null_reference(b, op.result.type, op)
+            case composite.Zero() | composite.Undefined() if isinstance(op.result.type, Image | Sampler | SampledImage):
+                raise unsupported(op, "an undefined image or sampler")
             case composite.Construct() if is_large(op.result.type) and (table := self.table(op.result)):
                 return table
             case arith.Select() if is_large(op.result.type) or _is_opaque(op.result.type):

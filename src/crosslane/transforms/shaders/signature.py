@@ -53,7 +53,7 @@ def signature_of(module: Module) -> ShaderSignature:
     pushed = [op for op in pushed if op.symbol in uses] or pushed
     if not entry.workgroup:
         raise CompileError.at(entry.location, f"'{entry.entry_name}' has no workgroup size, so it cannot be dispatched")
-    x, y, z = entry.workgroup
+    x, y, z = map(int, entry.workgroup)  # settled, so none is a name
     with deep_recursion():
         descriptors = tuple(_descriptor(*place, group, uses, symbols) for place, group in sorted(bindings.items()))
         descriptors = _with_samples(descriptors, bindings, uses, symbols)

@@ -13,7 +13,7 @@ from crosslane.core.ir import Module, Operation, Symbol, Value
 from crosslane.core.types import I32, Space, Type, pointer
 from crosslane.dialects import arith, flow, gpu, memory, shader
 from crosslane.dialects.builder import Builder
-from crosslane.dialects.shader_types import Foreign, Struct, value_type
+from crosslane.dialects.shader_types import Foreign, Struct, is_data, value_type
 from crosslane.transforms.shaders import accesses
 from crosslane.transforms.shaders.built_ins import built_in
 from crosslane.transforms.shaders.constants import table_of, value_of
@@ -80,6 +80,8 @@ class Variables:
         if storage == "PushConstant" and self.push_constants:
             layout = Layout(type, is_explicit=True)
             return Place(layout, self.push_constants, layout.size, POINTER_SIZE, is_fixed=True)
+        if storage in ("Workgroup", "Private") and not is_data(type):
+            raise unsupported(use, "a variable that holds an image, a sampler or a reference")
         if storage == "Workgroup":
             return self._shared(variable)
         if storage == "Private":

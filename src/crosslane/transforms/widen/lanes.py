@@ -12,6 +12,7 @@ from crosslane.core.types import BOOL, I32, FloatType, Type, integer, vector
 from crosslane.dialects import arith, gpu, memory
 from crosslane.dialects import vector as vectors
 from crosslane.dialects.builder import Builder
+from crosslane.errors import CompileError
 from crosslane.transforms.widen.unit import VectorUnit
 
 T = TypeVar("T")
@@ -26,6 +27,9 @@ class Lanes:
         self.unit = unit
         uniformity = Uniformity(gang)
         self.varying, self.parted = uniformity.varying, uniformity.parted
+        if own := [value for value in self.varying if value.type.lanes > 1]:
+            place = min((value.op or value.home.owner).location for value in own)
+            raise CompileError.at(place, "a vector that differs between threads is not supported in such a kernel")
         self.b = Builder.before(gang)
         self.mask = self.b.constant(self.wide(BOOL), 1)
         self.values: dict[Value, Value] = {}
