@@ -43,6 +43,7 @@ def test_random_expressions(seed):
         for point in (random_point(source) for _ in range(8)):
             value = meaning(point)
             assert sizes.evaluate(dim, point) == sizes.evaluate(again, point) == value, dim
+            assert sizes.evaluator(dim)({variable.text: number for variable, number in point.items()}) == value, dim
             assert not span or sizes.evaluate(span[0], point) <= value <= sizes.evaluate(span[1], point), dim
             assert value >= 0 or not sizes.is_at_most(0, dim), dim
 

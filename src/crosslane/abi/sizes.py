@@ -10,15 +10,31 @@ from __future__ import annotations
 import ast
 import math
 import operator
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
+from weakref import WeakValueDictionary
 
 MAX_TEXT = 4000
+_atoms: WeakValueDictionary[tuple[Any, ...], Atom] = WeakValueDictionary()
+_lock = threading.RLock()
+_TEXT = operator.attrgetter("text")
 
 
-class Atom:
+class _Interned(type):
+    """Equal atoms are one object, so that a monomial is hashed and compared without calling Python."""
+
+    def __call__(cls, first: str, second: Any = None, *others: Any) -> Any:
+        if (known := _atoms.get(key := (first, second, *others))) is not None:
+            return known
+        made = super().__call__(*key)
+        with _lock:  # a weak dictionary's `setdefault` is not atomic
+            return _atoms.setdefault(key, made)
+
+
+class Atom(metaclass=_Interned):
     """A factor that the polynomial does not look into. Its value is at least `least`."""
 
     def __init__(self, text: str, variables: frozenset[Variable], least: float) -> None:
@@ -33,15 +49,7 @@ class Variable(Atom):
 
     def __init__(self, name: str, extent: Dim | None = None) -> None:
         self.extent = extent
-        self._key = name, extent
-        self._hash = hash(self._key)
         super().__init__(name, frozenset({self}), int(extent is None))
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Variable) and self._key == other._key
 
     @cached_property
     def dim(self) -> Dim:
@@ -53,16 +61,8 @@ class Call(Atom):
 
     def __init__(self, function: str, a: Dim, b: Dim, least: float) -> None:
         self.function, self.a, self.b = function, a, b
-        self._key = function, a, b
-        self._hash = hash(self._key)
         text = f"{function}({a}, {b})" if function.isalpha() else f"({_grouped(a)} {function} {_grouped(b)})"
         super().__init__(text, variables_in(a) | variables_in(b), least)
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Call) and self._key == other._key
 
 
 Monomial = tuple[Atom, ...]
@@ -73,13 +73,14 @@ class Polynomial:
 
     def __init__(self, terms: Mapping[Monomial, int]) -> None:
         self.terms = terms
-        self._hash = hash(frozenset(terms.items()))
+        self._hash, self._text = 0, ""  # when they are first wanted: most are only steps of a calculation
 
     @cached_property
     def variables(self) -> frozenset[Variable]:
         return frozenset().union(*(atom.variables for monomial in self.terms for atom in monomial))
 
     def __hash__(self) -> int:
+        self._hash = self._hash or hash(frozenset(self.terms.items()))
         return self._hash
 
     def __eq__(self, other: object) -> bool:
@@ -89,13 +90,18 @@ class Polynomial:
         raise TypeError(f"whether {self} is zero is known only when the model runs")
 
     def __add__(self, other: Dim) -> Dim:
-        return _sum([*self.terms.items(), *terms_of(other).items()]) if is_dim(other) else NotImplemented
+        if type(other) is int and not other:
+            return self
+        return _sum(terms_of(other).items(), self.terms) if is_dim(other) else NotImplemented
 
     def __mul__(self, other: Dim) -> Dim:
+        if isinstance(other, Polynomial):
+            return _times(self, other)
         if not is_dim(other):
             return NotImplemented
-        pairs = [(a + b, m * n) for a, m in self.terms.items() for b, n in terms_of(other).items()]
-        return _sum((tuple(sorted(monomial, key=repr)), factor) for monomial, factor in pairs)
+        if (scale := operator.index(other)) in (0, 1):
+            return self if scale else 0
+        return Polynomial({monomial: factor * scale for monomial, factor in self.terms.items()})
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -121,6 +127,10 @@ class Polynomial:
         return _remainder(other, self)
 
     def __repr__(self) -> str:
+        self._text = self._text or self._spelt()
+        return self._text
+
+    def _spelt(self) -> str:
         text = ""
         for monomial, factor in sorted(self.terms.items(), key=lambda term: (not term[0], repr(term[0]))):
             factors = [str(abs(factor))] * (abs(factor) != 1 or not monomial) + [atom.text for atom in monomial]
@@ -147,6 +157,7 @@ def variables_in(dim: Dim) -> frozenset[Variable]:
     return dim.variables if isinstance(dim, Polynomial) else frozenset()
 
 
+@lru_cache(maxsize=16384)
 def indices_in(dim: Dim) -> frozenset[Variable]:
     return frozenset(variable for variable in variables_in(dim) if variable.extent is not None)
 
@@ -253,6 +264,7 @@ def coordinates_of(number: Dim, shape: Sequence[Dim]) -> list[Dim]:
     return [whole if axis == first and shape[axis] != 1 else whole % shape[axis] for axis, whole in enumerate(wholes)]
 
 
+@lru_cache(maxsize=16384)
 def stride_along(dim: Dim, index: Variable) -> Dim | None:
     """What one step of the index adds, if that is always the same."""
     step: Dim = evaluate(dim, {index: _atom(index) + 1}) - dim
@@ -334,12 +346,19 @@ def _atom(atom: Atom) -> Dim:
     return Polynomial({(atom,): 1})
 
 
-def _sum(terms: Iterable[tuple[Monomial, int]]) -> Dim:
-    total: dict[Monomial, int] = {}
+def _sum(terms: Iterable[tuple[Monomial, int]], start: Mapping[Monomial, int] | None = None) -> Dim:
+    total = dict(start or ())
     for monomial, factor in terms:
         total[monomial] = total.get(monomial, 0) + factor
-    total = {monomial: factor for monomial, factor in total.items() if factor}
+    if 0 in total.values():
+        total = {monomial: factor for monomial, factor in total.items() if factor}
     return Polynomial(total) if any(total) else total.get((), 0)
+
+
+@lru_cache(maxsize=16384)
+def _times(a: Polynomial, b: Polynomial) -> Dim:
+    pairs = [(x + y, m * n) for x, m in a.terms.items() for y, n in b.terms.items()]
+    return _sum((tuple(sorted(monomial, key=_TEXT)), factor) for monomial, factor in pairs)
 
 
 def _bounds_of_atom(atom: Atom) -> tuple[Dim, Dim] | None:
@@ -462,6 +481,7 @@ def _outer_calls(dim: Dim) -> list[Call]:
     return list(dict.fromkeys(atom for monomial in terms_of(dim) for atom in monomial if isinstance(atom, Call)))
 
 
+@lru_cache(maxsize=16384)
 def _rejoined(dim: Dim) -> Dim:
     """`a // b * b + a % b` is `a`."""
     calls = _outer_calls(dim)

@@ -78,6 +78,7 @@ class Variants:
             values[asked] = run(binding)[0] if binding else np.array(to_numpy(inputs[asked]))
             named = name_of_values(values)
 
+    @forks.held_off()  # sizes are parsed under a lock
     def _choose(self, named: str, example: Example) -> _Choice:
         ready = (one for one in self._variants.get(named) or () if one.program and one.serves(example))
         variant = next(ready, None) or self._find(named, example)
