@@ -17,7 +17,8 @@ from crosslane.runtime.cpu import library
 from crosslane.runtime.cpu.function import CpuFunction
 from crosslane.runtime.cpu.library import native
 from crosslane.runtime.cpu.memory import aligned_array
-from crosslane.runtime.models.programs import ALIGNMENT, Binding, Program
+from crosslane.runtime.cpu.outputs import Outputs
+from crosslane.runtime.models.programs import Binding, Program
 from crosslane.runtime.models.runners import BYTE, Input, Runner, launch_one_by_one
 from crosslane.runtime.observing import observers
 
@@ -65,6 +66,7 @@ class CpuRunner(Runner):
         super().__init__(device)
         self._threads, self._run_sequence = device.threads, native().xl_run_sequence_without_gil
         self._tables: weakref.WeakKeyDictionary[Program, _Table] = weakref.WeakKeyDictionary()
+        self._outputs = Outputs()
 
     def run(
         self, binding: Binding, inputs: Sequence[Input], ends: NDArray[np.uint64] | None = None
@@ -73,7 +75,7 @@ class CpuRunner(Runner):
         program = binding.program
         addresses = binding.addresses(self.reserve(binding.arena_bytes).address)
         try:
-            outputs = [aligned_array(shape, dtype, False, ALIGNMENT) for shape, dtype in binding.outputs]
+            outputs = self._outputs.new(binding.outputs)
         except MemoryError:
             raise DeviceError(f"{self.device.name} is out of memory for the model's outputs") from None
         for buffer, array in zip(program.ports, [*map(host_view, inputs), *outputs], strict=True):
