@@ -15,8 +15,9 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-CASES = ("minilm", "resnet50", "product")
+CASES = ("minilm", "quantised", "decoder", "resnet50", "product")
 ROUNDS, ROUND_SECONDS, TOLERANCE = 5, 0.3, 1e-4
+QUANTISED_TOLERANCE = 0.1  # a last digit can move a value to the next step, and later layers enlarge that
 
 LOAD = """
 import json, re, resource, sys, time
@@ -53,10 +54,10 @@ def least_seconds(*runs: Callable[[], object]) -> list[float]:
     return least
 
 
-def compare(name: str, model, inputs: dict, peer_name: str, peer: Callable) -> None:
-    (ours,), theirs = model.run(inputs).values(), peer(inputs)
+def compare(name: str, model, inputs: dict, peer_name: str, peer: Callable, tolerance: float = TOLERANCE) -> None:
+    (ours, *_), theirs = model.run(inputs).values(), peer(inputs)
     error = abs(ours - theirs).max() / max(abs(theirs).max(), 1)
-    if not error <= TOLERANCE:
+    if not error <= tolerance:
         sys.exit(f"{name} differs from {peer_name} by {error:.1e} of its largest output")
     own, other = least_seconds(lambda: model.run(inputs), lambda: peer(inputs))
     print(f"{name:22}{own * 1e3:10.2f}{other * 1e3:10.2f}{other / own:8.2f}x{error:10.0e}  {peer_name}", flush=True)
@@ -88,6 +89,7 @@ def measure(cases: list[str], threads: int, folder: Path, by_kernel: bool) -> No
     import onnx
     import onnxruntime
     from modelbench import networks
+    from onnxruntime.quantization import quantize_dynamic
 
     import crosslane as xl
 
@@ -95,7 +97,7 @@ def measure(cases: list[str], threads: int, folder: Path, by_kernel: bool) -> No
         onnx.save(model, path := str(folder / f"{name}.onnx"))
         return path
 
-    def beside_onnx_runtime(name: str, path: str, runs: dict[str, dict]) -> None:
+    def beside_onnx_runtime(name: str, path: str, runs: dict[str, dict], tolerance: float = TOLERANCE) -> None:
         np.savez(folder / "inputs.npz", **next(iter(runs.values())))
         loads.append(f"{name:22}{loading(path, folder / 'inputs.npz')}")
         options = onnxruntime.SessionOptions()
@@ -103,7 +105,7 @@ def measure(cases: list[str], threads: int, folder: Path, by_kernel: bool) -> No
         session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
         model, peer = xl.load_model(path, "cpu"), f"ONNX Runtime {onnxruntime.__version__}"
         for shape, inputs in runs.items():
-            compare(f"{name} {shape}", model, inputs, peer, lambda inputs: session.run(None, inputs)[0])
+            compare(f"{name} {shape}", model, inputs, peer, lambda inputs: session.run(None, inputs)[0], tolerance)
             if by_kernel:
                 print_kernels(model, inputs)
 
@@ -112,6 +114,12 @@ def measure(cases: list[str], threads: int, folder: Path, by_kernel: bool) -> No
     if "minilm" in cases:
         shapes = ((1, 128), (1, 16), (8, 128))
         beside_onnx_runtime("MiniLM", networks.minilm(), {f"{b}x{n}": networks.tokens(b, n) for b, n in shapes})
+    if "quantised" in cases:
+        quantize_dynamic(networks.minilm(), path := str(folder / "quantised.onnx"))
+        beside_onnx_runtime("8-bit MiniLM", path, {"1x128": networks.tokens(1, 128)}, QUANTISED_TOLERANCE)
+    if "decoder" in cases:
+        steps = {f"{past}+{new}": networks.decoder_inputs(past, new) for past, new in ((32, 1), (1000, 1), (500, 8))}
+        beside_onnx_runtime("decoder", saved(networks.decoder(), "decoder"), steps)
     if "resnet50" in cases:
         images = {f"{batch}x224x224": {"image": networks.floats(batch, 3, 224, 224)} for batch in (1, 4)}
         beside_onnx_runtime("ResNet-50", saved(networks.resnet50(), "resnet50"), images)

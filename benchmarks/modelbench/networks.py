@@ -4,6 +4,8 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+_LAYERS, _HEADS, _HEAD_SIZE = 6, 12, 64  # of the decoder
+
 
 def minilm() -> str:
     from huggingface_hub import hf_hub_download
@@ -25,22 +27,14 @@ def floats(*shape: int, seed: int = 0) -> np.ndarray:
 
 def product(side: int) -> onnx.ModelProto:
     """Neither operand is a constant, so as for NumPy nothing can be packed beforehand."""
-    square = [side, side]
-    return _model([helper.make_node("MatMul", ["a", "b"], ["c"])], {"a": square, "b": square}, {"c": square}, [])
+    graph, square = _Graph(), [side, side]
+    return graph.model({"a": square, "b": square}, {graph.node("MatMul", "a", "b"): square})
 
 
 def resnet50() -> onnx.ModelProto:
     """Version 1.5, as PyTorch exports it: each batch normalisation is folded into its convolution."""
-    nodes, weights = [], []
-
-    def node(kind: str, *inputs: str, **attributes: object) -> str:
-        name = f"{kind}_{len(nodes)}"
-        nodes.append(helper.make_node(kind, inputs, [name], name, **attributes))
-        return name
-
-    def weight(*shape: int, scale: float) -> str:
-        weights.append(numpy_helper.from_array(floats(*shape, seed=len(weights)) * scale, f"w{len(weights)}"))
-        return weights[-1].name
+    graph = _Graph()
+    node, weight = graph.node, graph.weight
 
     def convolution(x: str, before: int, after: int, side: int, stride: int = 1) -> str:
         filters, bias = weight(after, before, side, side, scale=before**-0.5 / side), weight(after, scale=0.1)
@@ -57,13 +51,66 @@ def resnet50() -> onnx.ModelProto:
             x, channels = node("Relu", node("Add", y, shortcut)), 4 * width
     x = node("Flatten", node("GlobalAveragePool", x))
     logits = node("Gemm", x, weight(1000, channels, scale=channels**-0.5), weight(1000, scale=0.1), transB=1)
-    return _model(nodes, {"image": ["batch", 3, 224, 224]}, {logits: ["batch", 1000]}, weights)
+    return graph.model({"image": ["batch", 3, 224, 224]}, {logits: ["batch", 1000]})
 
 
-def _model(nodes: list, inputs: dict, outputs: dict, weights: list) -> onnx.ModelProto:
-    ports = (
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name, shape in side.items()]
-        for side in (inputs, outputs)
-    )
-    graph = helper.make_graph(nodes, "main", *ports, weights)
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+def decoder() -> onnx.ModelProto:
+    """The layers of DistilGPT-2, without its embeddings. Each takes a cache of keys and values, and extends it."""
+    graph, width = _Graph(), _HEADS * _HEAD_SIZE
+    node, weight, constant = graph.node, graph.weight, graph.constant
+
+    def dense(x: str, before: int, after: int) -> str:
+        return node("Add", node("MatMul", x, weight(before, after, scale=before**-0.5)), weight(after, scale=0.1))
+
+    def normalised(x: str) -> str:
+        return node("LayerNormalization", x, weight(width, scale=1), weight(width, scale=0.1))
+
+    def by_head(x: str) -> str:
+        split = node("Reshape", dense(x, width, width), constant(np.array([0, 0, _HEADS, _HEAD_SIZE])))
+        return node("Transpose", split, perm=[0, 2, 1, 3])
+
+    x, tokens, caches = "x", ["batch", "new", width], {}
+    for layer in range(_LAYERS):
+        y = normalised(x)
+        keys, values = (node("Concat", f"{name}{layer}", by_head(y), axis=2) for name in "kv")
+        caches |= dict.fromkeys((keys, values), ("batch", _HEADS, "all", _HEAD_SIZE))
+        scores = node("MatMul", by_head(y), node("Transpose", keys, perm=[0, 1, 3, 2]))
+        scores = node("Add", node("Mul", scores, constant(np.float32(_HEAD_SIZE**-0.5))), "mask")
+        y = node("Transpose", node("MatMul", node("Softmax", scores), values), perm=[0, 2, 1, 3])
+        x = node("Add", x, dense(node("Reshape", y, constant(np.array([0, 0, width]))), width, width))
+        y = node("Gelu", dense(normalised(x), width, 4 * width), approximate="tanh")
+        x = node("Add", x, dense(y, 4 * width, width))
+    pasts = {f"{name}{layer}": ["batch", _HEADS, "past", _HEAD_SIZE] for layer in range(_LAYERS) for name in "kv"}
+    return graph.model({"x": tokens, "mask": ["new", "all"], **pasts}, {x: tokens, **caches}, opset=20)
+
+
+def decoder_inputs(past: int, new: int) -> dict[str, np.ndarray]:
+    mask = np.triu(np.full((new, past + new), -np.inf, np.float32), past + 1)
+    names = [f"{name}{layer}" for layer in range(_LAYERS) for name in "kv"]
+    pasts = {name: floats(1, _HEADS, past, _HEAD_SIZE, seed=seed) for seed, name in enumerate(names)}
+    return {"x": floats(1, new, _HEADS * _HEAD_SIZE), "mask": mask, **pasts}
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self.nodes, self.weights = [], []
+
+    def node(self, kind: str, *inputs: str, **attributes: object) -> str:
+        name = f"{kind}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, inputs, [name], name, **attributes))
+        return name
+
+    def constant(self, array: np.ndarray) -> str:
+        self.weights.append(numpy_helper.from_array(array, f"w{len(self.weights)}"))
+        return self.weights[-1].name
+
+    def weight(self, *shape: int, scale: float) -> str:
+        return self.constant(floats(*shape, seed=len(self.weights)) * scale)
+
+    def model(self, inputs: dict, outputs: dict, opset: int = 17) -> onnx.ModelProto:
+        ports = (
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name, shape in side.items()]
+            for side in (inputs, outputs)
+        )
+        graph = helper.make_graph(self.nodes, "main", *ports, self.weights)
+        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=9)

@@ -79,6 +79,10 @@ class Polynomial:
     def variables(self) -> frozenset[Variable]:
         return frozenset().union(*(atom.variables for monomial in self.terms for atom in monomial))
 
+    @cached_property
+    def indices(self) -> frozenset[Variable]:
+        return frozenset(variable for variable in self.variables if variable.extent is not None)
+
     def __hash__(self) -> int:
         self._hash = self._hash or hash(frozenset(self.terms.items()))
         return self._hash
@@ -157,9 +161,8 @@ def variables_in(dim: Dim) -> frozenset[Variable]:
     return dim.variables if isinstance(dim, Polynomial) else frozenset()
 
 
-@lru_cache(maxsize=16384)
 def indices_in(dim: Dim) -> frozenset[Variable]:
-    return frozenset(variable for variable in variables_in(dim) if variable.extent is not None)
+    return dim.indices if isinstance(dim, Polynomial) else frozenset()
 
 
 def calls_in(dim: Dim) -> list[Call]:

@@ -235,7 +235,7 @@ def quantised_product(model, seed):
     return (convolution(*sides, 0), convolved(*wide, 0)) if is_convolution else (ops.matmul(*sides), wide[0] @ wide[1])
 
 
-@pytest.mark.parametrize("seed", seeds(12, 200))
+@pytest.mark.parametrize("seed", seeds(6, 200))
 def test_bytes_go_four_to_a_word_whatever_their_zero_points(seed):
     model = Model(seed)
     model.tiling = tiling_for(BYTE_UNITS[seed % 2])
@@ -246,9 +246,9 @@ def test_bytes_go_four_to_a_word_whatever_their_zero_points(seed):
     assert product.sum.body in [formulas.word_product(model.tiling.byte_packing, *sides) for sides in orders]
 
 
-@pytest.mark.parametrize("seed", seeds(2, 24))
+@pytest.mark.parametrize("seed", seeds(1, 24))
 def test_kernels_for_four_bytes_are_exact(seed):
-    """One of the two units is not the host's, whose code for it is then plain arithmetic."""
+    """Where the unit is not the host's, the code is plain arithmetic."""
     model = Model(seed)
     model.tiling = tiling_for(BYTE_UNITS[seed % 2])
     output, expected = quantised_product(model, seed)

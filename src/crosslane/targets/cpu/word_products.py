@@ -39,11 +39,12 @@ def _words_in(total: Value, width: int, left_shift: type[Operation]) -> tuple[Va
             return None
         total, term = total.op.operands
         terms.append(term)
+    shifts: list[type[Operation]] = [left_shift, arith.AShr]
     found = set()
     for number, term in enumerate([*terms, total]):
         if not isinstance(term.op, arith.Mul):
             return None
-        sides = zip(term.op.operands, (left_shift, arith.AShr), strict=True)
+        sides = zip(term.op.operands, shifts, strict=True)
         x, y = (_shifted(_shifted(part, kind, I32.width - width), arith.Shl, number * width) for part, kind in sides)
         if not x or not y:
             return None

@@ -25,8 +25,9 @@ _SPAN, _LEAST_SIGNED = 255, -128
 
 
 def group_bytes(module: Module, tiling: Tiling = DEFAULT_TILING) -> None:
-    for model in models_in(module) if tiling.byte_packing else ():
-        change_integer_products(model, partial(_in_fours, tiling.byte_packing))
+    if tiling.byte_packing:
+        for model in models_in(module):
+            change_integer_products(model, partial(_in_fours, tiling.byte_packing))
 
 
 def _in_fours(packing: Packing, words: Words) -> Formula | None:

@@ -113,7 +113,7 @@ def _thread_to_a_row(kernel: Kernel, rows: Sequence[Variable], tiling: Tiling, f
     if followed and outer and step_along(followed, rows[-1]) >= _TRANSPOSED_TILE:
         # A transpose: each block uses the whole of the cache lines that it reads.
         for index in [index for index in outer if step_along(followed, index) == 1][:1]:
-            outer = sorted(outer, key=index.__eq__)
+            outer = [*(other for other in outer if other is not index), index]
             width, height = min(width, _TRANSPOSED_TILE), _TRANSPOSED_TILE
     pieces = sizes.ceiling(length, width)
     block, number = kernel.start(sizes.ceiling(count_of(outer), height) * pieces, (width, height, 1))
