@@ -42,7 +42,7 @@ class Options:
 @dataclass(frozen=True)
 class Translation:
     module: Module
-    dependencies: tuple[Path, ...] = ()  # the user's files that the source included
+    dependencies: tuple[Path, ...] = ()  # the user's files that the source included, or asked after
     instances: dict[str, str] = field(default_factory=dict)  # each requested instance's kernel symbol
     warnings: tuple[Diagnostic, ...] = ()
     own_spirv: Location | None = None  # where a shader spells SPIR-V itself, so that the module needs validating

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from sampling import THOROUGH
 
+import crosslane as xl
 from crosslane.errors import CompileError
 from crosslane.frontends import hlsl
 from crosslane.frontends.glsl import Compilation, Settings
@@ -103,6 +104,43 @@ def test_hlsl_is_preprocessed_as_cpp_is(reference_tool):
     assert [token.text for token in ours.tokens[:-1]] == WORD.findall(done.stdout)
     warned = sorted(map(int, re.findall(r":(\d+)(?::\d+)?: warning: (?:extra|.*redefined)", done.stderr)))
     assert [(each.line, each.severity) for each in ours.reporter.diagnostics] == [(line, "warning") for line in warned]
+
+
+def test_hlsl_has_the_operators_of_cpps_preprocessor(reference_tool):
+    Path("inc").mkdir()
+    Path("inc/far.h").write_text('_Pragma("once") far\n')
+    Path("near.h").write_text("")
+    names = ['"near.h"', "<near.h>", "<far.h>", '"far.h"', '"absent.h"', "NEAR"]
+    text = '#define NEAR "near.h"\n#ifdef __has_include\nknown\n#endif\n#include <far.h>\n#include <far.h>\n'
+    text += "".join(f"#if __has_include({name})\nhas{n}\n#endif\n" for n, name in enumerate(names))
+    text += "#define JOIN(a, b) a ## b\n#define TWICE(n) JOIN(v, n) n\n__COUNTER__ TWICE(__COUNTER__) __COUNTER__\n"
+    text += '#define A 1\n#define DO(words) _Pragma(#words)\nDO(push_macro("A"))\n#undef A\nA\nDO(pop_macro("A"))\nA\n'
+    done = subprocess.run([reference_tool("cpp"), "-P", "-xc++", "-Iinc"], input=text, capture_output=True, text=True)
+    ours = hlsl.Compilation("main", text, "", ["inc"], hlsl.Settings())
+    assert [token.text for token in ours.tokens[:-1]] == WORD.findall(done.stdout)
+
+
+@pytest.mark.parametrize(
+    "text", ["_Pragma", "_Pragma(once)", "#if __has_include(1)\n#endif", "#if __has_include()\n#endif"]
+)
+def test_those_operators_need_their_operands(text):
+    with pytest.raises(CompileError, match=r"main:1:\d+: error: .* needs"):
+        hlsl.Compilation("main", text, "", [], hlsl.Settings())
+
+
+def test_a_file_that_was_asked_after_is_noticed_when_it_comes():
+    Path("a.hlsl").write_text("""
+        #define HAS(name) __has_include(name)
+        RWBuffer<int> b;
+        [numthreads(1, 1, 1)]
+        #if HAS("later.h") && __has_feature(hlsl_vk_buffer_pointer) && !__has_feature(other)
+        void found() {}
+        #else
+        void missed() {}
+        #endif""")
+    assert xl.load("a.hlsl", device="cpu")["missed"]
+    Path("later.h").touch()
+    assert xl.load("a.hlsl", device="cpu")["found"]
 
 
 PROBES = ("GL_ES", "GL_core_profile", "GL_VERTEX_SHADER", "GL_CLOSEST_HIT_SHADER_EXT", "GL_OES_sample_variables")

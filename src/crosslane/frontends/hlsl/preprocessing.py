@@ -10,15 +10,17 @@ from crosslane.frontends.hlsl.predefined import macros_of
 from crosslane.frontends.hlsl.settings import Settings
 from crosslane.frontends.shading.preprocessor import Includes, Preprocessor
 from crosslane.frontends.shading.reports import Reporter
-from crosslane.frontends.shading.tokens import Directive, Token
+from crosslane.frontends.shading.tokens import Directive, Token, spelt
 
 _16_BIT_SCALARS = ("float16_t", "int16_t", "uint16_t")
+_FEATURES = ("hlsl_vk_buffer_pointer",)
 
 
 def preprocess(
     name: str, text: str, folder: str | None, includes: Includes, settings: Settings, reporter: Reporter
 ) -> list[Token]:
     preprocessor = Preprocessor(reporter, includes, is_like_clang=True)
+    preprocessor.macros.predefine_computed("__has_feature(name)", lambda at, name: int(spelt(name) in _FEATURES))
     for macro, replacement in (*macros_of(settings).items(), *settings.defines.items()):
         preprocessor.macros.predefine(macro, replacement)
     with deep_recursion():

@@ -67,6 +67,7 @@ class ShaderCompilation(ABC, Generic[Settings]):
 
         folder = os.fspath(source.directory) if source.directory else None
         compilation = cls(source.name, source.text, folder, options.include_dirs, settings)
-        module, read = compilation.module(), tuple(map(Path, compilation.includes.read))
+        module, includes = compilation.module(), compilation.includes
+        read = tuple(map(Path, dict.fromkeys((*includes.read, *includes.asked))))
         warnings = tuple(compilation.reporter.diagnostics)
         return Translation(module, read, warnings=warnings, own_spirv=compilation.own_spirv)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection, Iterator
+from itertools import count, islice
 
 from crosslane.frontends.shading import limits
 from crosslane.frontends.shading.preprocessor import conditions
 from crosslane.frontends.shading.preprocessor.includes import Includes
-from crosslane.frontends.shading.preprocessor.lexer import Lexer, file_of
+from crosslane.frontends.shading.preprocessor.lexer import Lexer, file_of, tokens_of
 from crosslane.frontends.shading.preprocessor.macros import POSITIONAL, Macros
 from crosslane.frontends.shading.preprocessor.readers import Condition, Reader
 from crosslane.frontends.shading.reports import Reporter, suggestion
@@ -26,6 +28,7 @@ class Preprocessor:
 
     One that `is_like_clang`, as DXC's is, takes `true` for 1 in a condition, obeys `#pragma push_macro`, and looks for
     a quoted name beside every open file. A macro that is defined again, and words after a directive, only get warnings.
+    It has `__COUNTER__`, `__has_include` and `_Pragma`.
     """
 
     def __init__(
@@ -49,12 +52,17 @@ class Preprocessor:
         self._included = 0
         self.lines_read = 0  # that have tokens
         self.refuses_unknown_words = False  # in a condition, where they are otherwise 0
+        if is_like_clang:
+            counter = count()
+            self.macros.predefine_computed("__COUNTER__", lambda at, operands: next(counter))
+            self.macros.predefine_computed("__has_include(name)", self._has_include)
 
     def tokens(self, name: str, text: str, folder: str | None) -> Iterator[Token]:
         """Of the main file, and then an `END`. Its quoted includes are looked for in `folder` first."""
         file = file_of(name, text)
         self._readers.append(Reader(file, folder, self._reporter))
-        yield from self.macros.expand(self._unexpanded())
+        expanded = self.macros.expand(self._unexpanded())
+        yield from self._obeying_pragmas(expanded) if self._is_like_clang else expanded
         lines = file.text.rstrip().split("\n")
         yield Token(END, "", file, len(lines), len(lines[-1]) + 1)
 
@@ -71,6 +79,23 @@ class Preprocessor:
             elif len(line) > 1 and line[1].text in _CONDITIONAL:
                 self._follow(reader.conditions, line[1], line[2:])
             elif len(line) > 1 and reader.is_taken and (left := self._obey(reader, line[1], line[2:])):
+                yield left
+
+    def _obeying_pragmas(self, tokens: Iterator[Token]) -> Iterator[Token]:
+        """`_Pragma("...")` is a `#pragma` that a macro can give."""
+        for at in tokens:
+            if at.text != "_Pragma":
+                yield at
+                continue
+            operands = list(islice(tokens, 3))
+            if [token.kind for token in operands] != ["(", STRING, ")"] or not self._readers:
+                self._reporter.fatal(at, "'_Pragma' needs a string, in brackets")
+            text = re.sub(r'\\(["\\])', r"\1", operands[1].text[1:-1])
+            directive, *words = (
+                Token(each.kind, each.text, at.file, at.line, at.column, each.is_spaced, at.expanded_at)
+                for each in tokens_of(f"pragma {text}", at.file.name, self._reporter)
+            )
+            if left := self._obey(self._readers[-1], directive, words):
                 yield left
 
     def _close(self, reader: Reader) -> None:
@@ -157,15 +182,23 @@ class Preprocessor:
         else:
             (self.macros.push if pragma.text == "push_macro" else self.macros.pop)(operands[1].text[1:-1])
 
+    def _search_for(self, name: str, at: Token, asker: str) -> tuple[str, list[str]]:
+        """The name without its marks, and the folders to look in first."""
+        if name[:1] + name[1:][-1:] not in ('""', "<>") or len(name) < 3:
+            self._reporter.fatal(at, f'{asker} needs "a file" or <a file>')
+        readers = self._readers[::-1] if self._is_like_clang else self._readers[-1:]
+        return name[1:-1], [each.folder for each in readers if each.folder is not None and name[0] == '"']
+
+    def _has_include(self, at: Token, operands: list[Token]) -> int:
+        if operands and operands[0].kind == WORD:
+            operands = list(self.macros.expand(operands))
+        return int(self._includes.has(*self._search_for(spelt(operands), at, at.text)))
+
     def _include(self, directive: Token, operands: list[Token]) -> None:
         if operands and operands[0].kind == WORD:
             operands = list(self.macros.expand(operands))
         name, at = spelt(operands), operands[0] if operands else directive
-        if name[:1] + name[1:][-1:] not in ('""', "<>") or len(name) < 3:
-            self._reporter.fatal(at, '#include needs "a file" or <a file>')
-        readers = self._readers[::-1] if self._is_like_clang else self._readers[-1:]
-        beside = [each.folder for each in readers if each.folder is not None and name[0] == '"']
-        file = self._includes.open(at, name[1:-1], beside, self._reporter)
+        file = self._includes.open(at, *self._search_for(name, at, "#include"), self._reporter)
         if self._guards.get(file.name) in self.macros or (self._once and os.path.realpath(file.name) in self._once):
             return
         self._included += 1

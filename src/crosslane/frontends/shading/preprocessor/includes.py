@@ -11,16 +11,24 @@ from crosslane.frontends.shading.tokens import File, Token
 
 
 class Includes:
-    """`read` lists each file that was read, by the path that led to it."""
+    """`read` lists each file that was read, by the path that led to it, and `asked` where `has` has looked."""
 
     def __init__(self, folders: Sequence[str | os.PathLike[str]]) -> None:
         self.folders = [os.fspath(folder) for folder in folders]
         self.read: dict[str, str] = {}
+        self.asked: list[str] = []
+
+    def _paths(self, name: str, beside: Sequence[str]) -> list[str]:
+        """Where it may be. `beside` has the folders to look in first."""
+        folders = dict.fromkeys((*beside, *self.folders))
+        return [os.path.join(folder, name.replace("\\", "/")) for folder in folders or [""] * os.path.isabs(name)]
+
+    def has(self, name: str, beside: Sequence[str]) -> bool:
+        self.asked += (paths := self._paths(name, beside))
+        return any(map(os.path.isfile, paths))
 
     def open(self, at: Token, name: str, beside: Sequence[str], reporter: Reporter) -> File:
-        """`beside` has the folders to look in first."""
-        folders = dict.fromkeys((*beside, *self.folders))
-        paths = [os.path.join(folder, name.replace("\\", "/")) for folder in folders or [""] * os.path.isabs(name)]
+        paths = self._paths(name, beside)
         if not (path := next(filter(os.path.isfile, paths), None)):
             reporter.fatal(at, f"cannot find the included file '{name}'{_in_another_case(paths)}")
         if path not in self.read:

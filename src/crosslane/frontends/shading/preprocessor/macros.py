@@ -14,11 +14,14 @@ from crosslane.frontends.shading.tokens import DIRECTIVE, NUMBER, STRING, WORD, 
 POSITIONAL = ("__LINE__", "__FILE__")
 _REST = "__VA_ARGS__"
 
+Computed = Callable[[Token, list[Token]], int]  # of a macro's name and the tokens of its arguments
+
 
 class Macro(Record):
     at: Token
     parameters: list[str] | None  # None if it takes no brackets
     body: Sequence[Token]
+    value: Computed | None = None  # in place of its body
     is_open: bool = False  # while its tokens are being read, within which it is not expanded again
 
     @property
@@ -85,6 +88,12 @@ class Macros:
         if not (bare.isidentifier() and bare.isascii()) or "\n" in text.replace("\\\n", "").rstrip():
             raise CompileError.at(NOWHERE, f"cannot define a macro {name!r} as {text!r}")
         self._defined[bare] = f"{bare}{bracket}{rest} {text}"
+
+    def predefine_computed(self, name: str, value: Computed) -> None:
+        self.predefine(name, "")
+        macro = self._find(name.partition("(")[0])
+        assert macro
+        macro.value = value
 
     def undefine(self, name: str) -> None:
         self._defined.pop(name, None)
@@ -203,6 +212,9 @@ class Macros:
         return dict(zip(parameters, [*given, []], strict=False))
 
     def _substituted(self, name: Token, macro: Macro, arguments: dict[str, list[Token]]) -> list[Token]:
+        if macro.value:
+            number = macro.value(name, [token for argument in arguments.values() for token in argument])
+            return [_copy(_made(NUMBER, str(number), name), name)]
         result: list[Token] = []
         expanded: dict[str, list[Token]] = {}
         body, at, is_pasted, left_is_empty = macro.body, 0, False, False
