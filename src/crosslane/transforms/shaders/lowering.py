@@ -13,7 +13,7 @@ from crosslane.core.passes import PassManager
 from crosslane.core.types import BOOL, F8E4M3, F8E5M2
 from crosslane.dialects import arith, composite, flow, memory, shader, spirv
 from crosslane.dialects.builder import Builder
-from crosslane.dialects.shader_types import Array, Foreign, Image, Ref, SampledImage, Sampler, value_type
+from crosslane.dialects.shader_types import UNTYPED, Array, Foreign, Image, Ref, SampledImage, Sampler, value_type
 from crosslane.transforms.expand_math.terms import Emitter
 from crosslane.transforms.inline import inline_into
 from crosslane.transforms.pipelines import CLEAN_UP
@@ -128,7 +128,7 @@ class _Translator:
     def operation(self, op: Operation) -> None:
         for value in op.results:
             if isinstance(held := getattr(value.type, "pointee", value.type), Foreign):
-                raise unsupported(op, held.opcode)
+                raise unsupported(op, "an untyped pointer, as into a heap," if held is UNTYPED else held.opcode)
             if held.element in (F8E4M3, F8E5M2):
                 raise unsupported(op, "a float of 8 bits")
         operands = self.operands(op)

@@ -78,8 +78,11 @@ def _descriptor(
         kinds = {Kind.COMBINED_IMAGE_SAMPLER}
     counts = {each.length if isinstance(each := variable.type.pointee, Array) else None for variable in used}
     if len(kinds) > 1 or len(images) > 1 or (len(counts) > 1 and None in counts):
-        listed = " and ".join(f"'{(_names([variable]) or [variable.symbol])[0]}'" for variable in used)
+        sharers = dict.fromkeys(f"'{(_names([variable]) or [variable.symbol])[0]}'" for variable in used)
+        listed = " and ".join(sharers)
         message = f"{listed} share set {number}, binding {binding}, so they cannot be resources of different kinds"
+        if len(sharers) == 1:  # one of HLSL's heaps
+            message = f"{listed} is read as resources of different kinds; to be run, a heap must hold only one"
         raise CompileError.at(used[-1].location, message)
     if any(int(count or 0) > _MAX_ELEMENTS for count in counts):
         message = f"'{names[0]}' is an array of more than {_MAX_ELEMENTS:,} resources, which is the limit"
