@@ -93,6 +93,19 @@ def test_spellings(line):
     assert Path("other").read_bytes() == compiled(A)
 
 
+def test_flattened_arrays_have_a_binding_for_each_element_that_is_used():
+    Path("f.hlsl").write_text("""
+        Texture2D layers[3] : register(t1); Texture2D pair[2]; SamplerState pickers[2] : register(s0, space1);
+        Texture2D any[] : register(t0, space2); Texture2D last;
+        float4 main(float2 uv : UV, uint i : I) : SV_Target {
+            return layers[i].Sample(pickers[NonUniformResourceIndex(i)], uv) + pair[1][uv] + any[i][uv] + last[uv];
+        }""")
+    spirv.validate(code := compiled(f"{PS} f.hlsl -fspv-flatten-resource-arrays"), "vulkan1.0")
+    wanted = {f"layers[{n}]": (0, 1 + n) for n in range(3)} | {f"pickers[{n}]": (1, n) for n in range(2)}
+    assert places(code) == wanted | {"pair[1]": (0, 5), "any": (2, 0), "last": (0, 0)}
+    assert compiled(f"{A} -fspv-flatten-resource-arrays") == compiled(A)
+
+
 USUAL = {"light": (0, 1), "picture": (0, 2), "picker": (1, 3), "counts": (0, 4), "fixed": (0, 6)}
 USUAL |= {"loose": (0, 0), "$Globals": (0, 3)}
 SHIFTS = "-fvk-b-shift 10 0 -fvk-t-shift 20 all -fvk-s-shift 30 0 -fvk-u-shift 99 all -fvk-u-shift 40 0"
@@ -213,7 +226,7 @@ def test_warnings(flags, status, said, capsys):
         (PS, 2, "no input file"),
         (f"{A} p.hlsl", 2, "one file"),
         (f"{A} -P other", 2, "-Fi"),
-        (f"{A} -fspv-flatten-resource-arrays", 2, "'-fspv-flatten-resource-arrays' is not supported"),
+        (f"{A} -fspv-use-vulkan-memory-model", 2, "'-fspv-use-vulkan-memory-model' is not supported"),
         (f"{A} /Gec", 2, "'/Gec' is not supported"),
         (f"{A} -HV 2020", 2, "2018, 2021"),
         (f"{A} -Zpr -Zpc", 2, "together"),

@@ -49,6 +49,36 @@ def test_bytes_of_every_width_and_their_atomics(device):
     assert sums.tolist() == [4 * 0xFFFFFFFF + 6, -3 << 33, 0x3FC00000_80000003]
 
 
+def test_split_arrays_are_indexed_as_whole_ones_are(device):
+    text = """
+        RWStructuredBuffer<uint> sums; RWStructuredBuffer<uint> parts[2][3];
+        uint first(RWStructuredBuffer<uint> part) { return part[0]; }
+        [numthreads(6, 1, 1)] void main(uint i : SV_GroupIndex) {
+            sums[i] = first(parts[i / 3][i % 3]) + parts[1][1][0];
+            parts[i % 2][i / 2][1] = i;
+        }"""
+    sums, parts = np.zeros(6, np.uint32), [np.uint32([10 << n, 9]) for n in range(6)]
+    shader_of(text, device, splits_arrays=True)[1](sums, *parts)
+    assert sums.tolist() == [(10 << n) + 160 for n in range(6)]
+    assert [part[1] for part in parts] == [0, 2, 4, 1, 3, 5]
+
+
+def test_split_arrays_have_a_limit_and_their_counters_are_split_too():
+    text = f"AppendStructuredBuffer<int> a[2]; Buffer<int> b; {MAIN} {{ a[b[0]].Append(1); }}"
+    wanted = ["a[0]", "a[1]", "counter.var.a[0]", "counter.var.a[1]", "b"]
+    assert bindings_of(text, splits_arrays=True) == {name: number for number, name in enumerate(wanted)}
+    (error,) = errors_of(text.replace("[2]", "[257]"), splits_arrays=True)
+    assert "at most 256" in error.message
+
+
+def test_a_heap_of_several_kinds_is_named_once_when_it_cannot_be_run():
+    text = f"""{MAIN} {{
+        RWStructuredBuffer<int> a = ResourceDescriptorHeap[0]; Buffer<int> b = ResourceDescriptorHeap[1];
+        a[0] = b[0]; }}"""
+    with pytest.raises(xl.CompileError, match="error: 'ResourceDescriptorHeap' is read as resources of different"):
+        shader_of(text)
+
+
 def test_raw_buffers(device):
     text = f"""
         struct Pair {{ float a; uint b; }}; uint64_t address;

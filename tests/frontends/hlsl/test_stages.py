@@ -109,6 +109,34 @@ def test_what_is_refused(model, message, text):
     assert [each.line for each in errors if message in each.message][:1] == [2], errors
 
 
+SHARED = """Texture2D picture; SamplerState picker;
+float4 fetch(float2 uv, bool is_pixel) {
+    if (is_pixel) WORK;
+    return picture.SampleLevel(picker, uv, 0);
+}
+[shader("vertex")] float4 vertex(float2 uv : UV) : SV_Position { return fetch(uv, IN_VERTEX); }
+[shader("pixel")] float4 pixel(float2 uv : UV) : SV_Target { return fetch(uv, true); }"""
+
+
+@pytest.mark.parametrize(
+    ("name", "work"),
+    [
+        ("Sample", "return picture.Sample(picker, uv)"),
+        ("CalculateLevelOfDetail", "uv *= picture.CalculateLevelOfDetail(picker, uv)"),
+        ("ddx", "uv += ddx(uv)"),
+        ("fwidth", "uv += fwidth(uv)"),
+        ("clip", "clip(uv)"),
+        ("discard", "discard"),
+    ],
+)
+def test_a_pixels_work_may_stand_in_another_stages_dead_code(name, work, disassembled):
+    text = SHARED.replace("WORK", work)
+    assert len(disassembled(module_of(text, defines={"IN_VERTEX": "false"})).operands_of("OpEntryPoint")) == 2
+    for condition in ("true", "uv.x > 0"):
+        with pytest.raises(CompileError, match=rf":3:\d+: error: '{name}' cannot be used in vertex"):
+            module_of(text, defines={"IN_VERTEX": condition})
+
+
 def test_rays_need_a_newer_target():
     with pytest.raises(CompileError, match=r"vulkan1\.2"):
         module_of('[shader("raygeneration")] void f() {}', spirv_version=(1, 3))

@@ -20,6 +20,7 @@ _SETTINGS = {  # each sets a field of `hlsl.Settings`
     "enable-16bit-types": "has_16_bit_types",
     "Zpr": "is_row_major",
     "Gis": "is_precise",
+    "fspv-flatten-resource-arrays": "splits_arrays",
     "fspv-reflect": "names_semantics",
     "fspv-use-legacy-buffer-matrix-order": "has_legacy_matrix_order",
     "fvk-auto-shift-bindings": "shifts_unnumbered",

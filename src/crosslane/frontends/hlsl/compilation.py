@@ -57,7 +57,7 @@ class Compilation(ShaderCompilation[Settings]):
             module = lower(make_program(context, self.tokens[-1]))
         for entry_point in module.walk(shader.EntryPoint):
             entry_point.language = "HLSL"
-        legalise(module, self._settings.keeps_unused, self._refuse)
+        legalise(module, self._settings, context.pipeline.must_be_dead, self._refuse)
         return module
 
     def _refuse(self, location: Location, message: str) -> NoReturn:

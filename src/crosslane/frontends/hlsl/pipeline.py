@@ -31,6 +31,8 @@ class Pipeline:
         self.ending_hits: set[Function | None] = set()  # those that end an any-hit shader
         self.ordered: set[Function | None] = set()  # those that use a rasterizer-ordered view
         self.mesh_counts: list[tuple[Function | None, list[Expression]]] = []  # of each `SetMeshOutputCounts`
+        # By entry point, what its stage lacks and so must prove to be dead code, with the message for each.
+        self.must_be_dead: dict[str, list[tuple[Token, str]]] = {}
         self.has_ray_queries = False
         self.capabilities: dict[str, None] = {}  # those that attributes ask for, in order
         self.extensions: dict[str, None] = {}

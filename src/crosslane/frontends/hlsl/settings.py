@@ -38,6 +38,7 @@ class Settings(Record):
     shifts_unnumbered: bool = False  # the resources with no register start at the shift of their type's letter
     shifts: Mapping[tuple[str, int | None], int] = MappingProxyType({})  # by a register's letter and space; None is any
     parts_clashes: bool = False  # if such as `b0` and `u0` meet on a binding, all descriptors are numbered anew
+    splits_arrays: bool = False  # of resources: each element has a binding of its own
     keeps_unused: bool = True  # resources
     is_library: bool = False  # its entry points are all the functions that have `[shader]`, whatever `entry` is
     demotes: bool = False  # `discard` leaves a helper thread even before SPIR-V 1.6; else it is `OpKill`

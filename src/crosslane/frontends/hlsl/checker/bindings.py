@@ -45,7 +45,7 @@ def bind(context: Context, descriptors: Sequence[Descriptor]) -> None:
 def _places(context: Context, descriptors: Sequence[Descriptor]) -> list[Place]:
     """One with no number takes the lowest that is free."""
     given = [_given_place(context, *each) for each in descriptors]
-    has_spans = context.descriptors.has_structs
+    has_spans = context.descriptors.has_structs or context.settings.splits_arrays
 
     def span(binding: Binding, space: int, first: int) -> Iterator[Place]:
         return ((space, first + step) for step in range(binding.span if has_spans else 1))

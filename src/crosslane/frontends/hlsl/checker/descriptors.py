@@ -279,6 +279,7 @@ class Descriptors:
                 heap_counters.append((each.counter, of_counters, ""))
             elif each.counter and each.type:
                 turn = declared if each.type.name.startswith(("Append", "Consume")) else late_counters
-                turn.append((each.counter, Binding(each.binding.set, each.counter_binding), ""))
+                span = each.binding.span if self._context.settings.splits_arrays else 1
+                turn.append((each.counter, Binding(each.binding.set, each.counter_binding, span=span), ""))
         bind(self._context, descriptors := [each for turn in turns for each in turn])
         return [variable for variable, _, _ in descriptors]

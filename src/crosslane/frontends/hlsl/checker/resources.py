@@ -16,6 +16,7 @@ from crosslane.frontends.shading.tree import Expression
 from crosslane.frontends.shading.types import Access, Numeric
 
 _REGISTER = re.compile(r"([btus])(\d+)|space(\d+)|(c)(\d+)")
+_MOST_SPLIT = 256
 _MOST_RESERVED = 1 << 16  # bindings, for one array
 
 
@@ -51,6 +52,8 @@ def declare_resource(
     binding = source.but(span=min(count_resources(member.type) or 1, _MOST_RESERVED))
     source.number = None if source.number is None else source.number + binding.span
     descriptors.has_structs |= not written
+    if context.settings.splits_arrays and binding.span > _MOST_SPLIT:
+        context.error(at, f"-fspv-flatten-resource-arrays takes arrays of at most {_MOST_SPLIT} resources")
     if written and binding.register not in ("", kind.register, "s" * kind.has_sampler):
         context.reporter.warning(at, f"the register of {spelt(resource)} should begin with '{kind.register}'")
     if attribute := modifiers.attribute("vk::combinedimagesampler"):

@@ -10,7 +10,7 @@ from crosslane.frontends.hlsl.entry import wrappers
 from crosslane.frontends.hlsl.entry.entries import Entry, choose_entries, modifiers_of
 from crosslane.frontends.hlsl.entry.modes import check_agreement, modes_of, wave_sizes_of, workgroup_of
 from crosslane.frontends.hlsl.entry.wrappers import Wrapper
-from crosslane.frontends.hlsl.pipeline import HIT_ATTRIBUTE, TASK_PAYLOAD
+from crosslane.frontends.hlsl.pipeline import HIT_ATTRIBUTE, TASK_PAYLOAD, WITH_DERIVATIVES
 from crosslane.frontends.shading import tree, walks
 from crosslane.frontends.shading.stages import RAY_STAGES
 from crosslane.frontends.shading.tokens import Token
@@ -53,7 +53,11 @@ def _check_stage(entry: Entry) -> None:
         context.error(entry.at, f"{entry.stage_name} shaders need -fspv-target-env=vulkan1.2 or vulkan1.1spirv1.4")
     for at, stages in entry.stage_uses():
         if entry.letter not in stages:
-            context.error(at, f"'{at.text}' cannot be used in {entry.stage_name} shaders")
+            message = f"'{at.text}' cannot be used in {entry.stage_name} shaders"
+            if stages == WITH_DERIVATIVES or at.text in ("clip", "discard"):
+                context.pipeline.must_be_dead.setdefault(entry.function.name, []).append((at, message))
+            else:
+                context.error(at, message)
     if entry.letter not in RAY_STAGES and any(each.storage == _RECORD for each in context.variables):
         for at in _uses(entry, _RECORD)[:1]:
             context.error(at, f"{entry.stage_name} shaders have no shader record; only those of ray tracing do")

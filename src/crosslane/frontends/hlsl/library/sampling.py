@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import reduce
+from functools import partial, reduce
 
 from crosslane.frontends.hlsl.checker.conversions import convert
 from crosslane.frontends.hlsl.library.calls import Call, Table
@@ -77,7 +77,7 @@ def _sample(call: Call) -> Expression:
         call,
         first + len(possible),
         FLOAT if "Cmp" in name else whole_texel(call),
-        lambda type, more: access(call, type, images.sampling, image, operands + more),
+        lambda type, more: access(call, type, partial(images.sampling, falls_back=False), image, operands + more),
     )
     return found if "Cmp" in name else convert(call.context, found, element_of(call))
 

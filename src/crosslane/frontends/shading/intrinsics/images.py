@@ -97,8 +97,13 @@ def _access(site: Site, kind: type[spirv.Instruction], name: str, image: Value, 
     return site.b.extract(both.result, 0)
 
 
-def sampling(roles: Sequence[str], is_projected: bool = False, reference_lane: int | None = None) -> Intrinsic:
-    """A projected coordinate ends in its divisor. The depth to compare with may be a lane of the coordinate."""
+def sampling(
+    roles: Sequence[str], is_projected: bool = False, reference_lane: int | None = None, falls_back: bool = True
+) -> Intrinsic:
+    """A projected coordinate ends in its divisor. The depth to compare with may be a lane of the coordinate.
+
+    One that `falls_back` takes the base level in a stage that has no derivatives.
+    """
 
     def build(site: Site, image: Operand, *operands: Operand) -> Value:
         given, b = _given(site, image, roles, operands), site.b
@@ -110,7 +115,7 @@ def sampling(roles: Sequence[str], is_projected: bool = False, reference_lane: i
                 shuffled(b, coordinate, (*range(AXES[_type(image).dimension]), coordinate.type.lanes - 1))
             ]
         is_explicit = "Lod" in given or "Grad" in given
-        if not is_explicit and not _has_derivatives(site):
+        if falls_back and not is_explicit and not _has_derivatives(site):
             given["Lod"], is_explicit = given.pop("MinLod", [site.constant(FLOAT, 0.0)]), True
         name = f"Sample{'Proj' * is_projected}{'Dref' * ('reference' in given)}{'Ex' if is_explicit else 'Im'}plicitLod"
         return _access(site, spirv.Read if is_explicit else spirv.Exchange, name, image.value, given)
