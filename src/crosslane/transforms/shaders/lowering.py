@@ -162,6 +162,8 @@ class _Translator:
                 return Place(layout, b.bitcast(operands[0], pointers.DEVICE_ADDRESS), None)
             case shader.DeviceAddress():
                 return operands[0].address(b)
+            case shader.Length() if not isinstance(operands[0].size, Value):
+                raise unsupported(op, "the length of a runtime array that is in no bound buffer")
             case shader.Length():
                 block = operands[0]
                 return block.member(len(block.layout.type.members) - 1).length(b)
