@@ -93,6 +93,11 @@ def test_a_message_does_not_quote_an_endless_token_whole():
     assert verdict_on("a.spvasm", b"x" * 200_000) == REFUSED
 
 
+def test_warnings_do_not_bury_an_error():
+    text = b"[numthreads(1, 1, 1)] void main() { float2 v; float x; " + b"x = v; " * 400 + b"nope; }"
+    assert verdict_on("a.hlsl", text) == REFUSED
+
+
 def test_tensor_algebra_is_left_alone_by_passes_for_kernels():
     assert verdict_on("a.xlir", (TESTS / "transforms/cases/lower-sparse/sum.xlir").read_bytes()) == ACCEPTED
 

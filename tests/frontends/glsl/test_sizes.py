@@ -102,7 +102,7 @@ def test_the_types_of_a_shader_go_with_it():
     struct = types.Struct(None, "S", [])
     array = types.Array(types.Array(struct, 2), 3)
     assert types.Array(types.Array(struct, 2), 3) is array
-    assert types.count_numbers(array) == 0
+    assert types.count_numbers(array) == 6
     alive = weakref.ref(struct)
     del struct, array
     gc.collect()

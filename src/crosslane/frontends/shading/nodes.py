@@ -19,12 +19,15 @@ from crosslane.frontends.shading.types import (
     Scalar,
     Type,
     Vector,
+    count_numbers,
     leaves_of,
     part_of,
     parts_of,
     unfixed_lengths,
     vector_of,
 )
+
+_MOST_ZEROS = 1024  # that are spelt out as a constant
 
 
 def invalid(at: Token) -> Expression:
@@ -99,7 +102,11 @@ def construct(at: Token, type: Type, parts: Sequence[Expression]) -> Expression:
 
 def zero(at: Token, type: Type) -> Expression:
     """Of a type that is made of numbers."""
-    if unfixed_lengths(type) or any(isinstance(leaf, ForeignShaped) for leaf in leaves_of(type)):
+    if (
+        unfixed_lengths(type)
+        or count_numbers(type) > _MOST_ZEROS
+        or any(isinstance(leaf, ForeignShaped) for leaf in leaves_of(type))
+    ):
         return tree.Zero(at, type)
     return Constant(at, type, _zeros(type))
 

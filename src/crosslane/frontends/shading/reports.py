@@ -60,7 +60,7 @@ class Reporter:
         """An error after which nothing useful can be said."""
         self._trials.clear()
         self._add("error", at, message, notes)
-        raise CompileError(self.diagnostics)
+        raise self._refusal()
 
     @contextmanager
     def noting(self, at: Token, text: str) -> Iterator[None]:
@@ -82,7 +82,12 @@ class Reporter:
 
     def raise_errors(self) -> None:
         if self.errors:
-            raise CompileError(self.diagnostics)
+            raise self._refusal()
+
+    def _refusal(self) -> CompileError:
+        """With only the first warnings, since many would bury the errors."""
+        spare = {id(each) for each in [each for each in self.diagnostics if each.severity == "warning"][MAX_ERRORS:]}
+        return CompileError([each for each in self.diagnostics if id(each) not in spare])
 
     def _add(self, severity: str, at: Token, message: str, notes: Iterable[Note]) -> bool:
         if self._trials:

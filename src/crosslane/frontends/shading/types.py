@@ -339,10 +339,11 @@ def unfixed_lengths(type: Type) -> frozenset[Variable | None]:
 
 @remembered
 def count_numbers(type: Type) -> int:
+    """An empty struct counts as one, so that a limit on this also bounds the work on an array of those."""
     if isinstance(type, Array):
         return count_numbers(type.item) * type.default_length
     if isinstance(type, Struct):
-        return sum(count_numbers(field.type) for field in type.fields)
+        return sum(count_numbers(field.type) for field in type.fields) or 1
     return type.components if isinstance(type, Numeric) else 1
 
 

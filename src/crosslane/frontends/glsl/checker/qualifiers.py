@@ -9,6 +9,7 @@ from crosslane.frontends.glsl.checker.context import Context
 from crosslane.frontends.glsl.checker.expressions import check_integer
 from crosslane.frontends.glsl.layout_names import LAYOUT_NAMES
 from crosslane.frontends.shading.reports import suggestion
+from crosslane.frontends.shading.stages import RAY_STAGES
 from crosslane.frontends.shading.tokens import Token
 from crosslane.frontends.shading.types import Access, Decorations
 
@@ -21,6 +22,7 @@ _COHERENCE = {
     "shadercallcoherent": "ShaderCallKHR",
     "nonprivate": "NonPrivate",
 }
+_STAGES_OF_SCOPES = {"Workgroup": "CKTM", "ShaderCallKHR": RAY_STAGES}
 
 
 class Qualifiers:
@@ -103,12 +105,15 @@ class Qualifiers:
         coherent = self.word(*(name for name in _COHERENCE if name != "nonprivate"))
         shared = self.word("nonprivate")
         self.word("nontemporal")
+        scope = _COHERENCE[word.text] if (word := coherent or shared) else ""
+        if scope in _STAGES_OF_SCOPES and not self._context.language.is_in(_STAGES_OF_SCOPES[scope]):
+            scope = "QueueFamily"  # the next wider one that this stage has
         return Access(
             is_readable=not self.word("writeonly"),
             is_writable=not self.word("readonly"),
             is_volatile=bool(self.word("volatile")),
             is_restricted=bool(self.word("restrict")),
-            coherence=_COHERENCE[word.text] if (word := coherent or shared) else "",
+            coherence=scope,
         )
 
     def finish(self, what: str) -> None:

@@ -93,7 +93,8 @@ def can_be_in(context: Context, at: Token, type: Type, storage: str) -> bool:
             isinstance(leaf, ForeignVector) and (leaf.is_cooperative or (leaf.scalar is BOOL and storage != "shared"))
         )
         is_small = isinstance(leaf, Numeric) and leaf.scalar in SMALL_FLOATS
-        if is_private or (storage in ("in", "out") and (is_vector or is_small)):
+        is_in_memory = storage in ("uniform", "buffer", "shared")
+        if is_private or (is_vector and not is_in_memory) or (is_small and storage in ("in", "out")):
             context.error(at, f"{spelt(leaf)} cannot be in '{storage}' storage")
             return False
     return True

@@ -146,7 +146,7 @@ def _constant(context: Context, variable: Variable, value: Expression | None) ->
         return context.error(variable.at, f"the constant '{variable.name}' needs an initializer")
     if INVALID in (value.type, variable.type):
         return nodes.invalid(variable.at)
-    if isinstance(value, Constant):
+    if isinstance(value, Constant | tree.Zero):
         return value
     if types.longest_array(value.type) <= limits.MAX_PARTS and (constant := as_constant(value, variable.name)):
         return nodes.name(constant)
@@ -183,7 +183,8 @@ def _initialized(context: Context, variable: Variable, value: Expression | None)
         return None
     if variable.type in types.THREAD_STATES:
         value = context.error(value.at, "a ray query cannot have an initializer")
-    if context.is_global and isinstance(value, Constant) and types.longest_array(value.type) <= limits.MAX_PARTS:
+    is_short = isinstance(value, Constant) and types.longest_array(value.type) <= limits.MAX_PARTS
+    if context.is_global and (is_short or isinstance(value, tree.Zero)):
         variable.initial = value
         return None
     if context.is_global and not default_of(value):

@@ -35,7 +35,6 @@ from crosslane.frontends.shading.types import (
 
 _SAME_SHAPE, _RESHAPED, _SPLAT, _TRUNCATED = 0, 10, 20, 30
 _MOST_FLATTENED = limits.MAX_PARTS
-_MOST_FOLDED = 1024
 
 
 def _scalar_rank(source: Scalar, target: Scalar) -> int:
@@ -193,8 +192,8 @@ def _refilled(context: Context, value: Expression, type: Type) -> Expression:
     steps = Steps(value.at)
     is_zero = isinstance(value, tree.Constant) and repr(value.value) in ("0", "0.0")
     if is_zero and not holds_objects(type) and all(isinstance(each, Numeric) for each in leaves_of(type)):
-        return tree.Zero(value.at, type) if count_numbers(type) > _MOST_FOLDED else nodes.zero(value.at, type)
-    if max(count_leaves(type) or 0, count_leaves(value.type) or 0) > _MOST_FLATTENED:
+        return nodes.zero(value.at, type)
+    if max(count_leaves(type) or 0, *map(count_numbers, (type, value.type))) > _MOST_FLATTENED:
         return context.error(value.at, f"this cast would copy more than {_MOST_FLATTENED:,} numbers one by one")
     found = list(leaves(steps, value))
     is_splat = len(found) == 1 and isinstance(value.type, Numeric)

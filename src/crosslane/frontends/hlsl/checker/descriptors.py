@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from crosslane.frontends.hlsl.checker.context import Context
 
 Use = Callable[[Expression], Expression]
+_MOST_COPIED = 4096  # resources, in an array that is used whole
 
 
 class Declared(Record):
@@ -121,6 +122,9 @@ class Descriptors:
         def whole(first: Expression) -> Expression:
             if count_resources(type) is None:
                 return self._context.error(at, f"an array of type {spelt(type)} has no size, so it can only be indexed")
+            if (count_resources(type) or 0) > _MOST_COPIED:
+                message = f"an array of more than {_MOST_COPIED:,} resources can only be indexed"
+                return self._context.error(at, message)
             steps = Steps(at)
             kept = self._named(at, type, number, steps.keep(first))
             items = [read(self._element(at, kept, constant(at, UINT, index))) for index in range(type.default_length)]

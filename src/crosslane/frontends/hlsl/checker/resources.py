@@ -48,6 +48,8 @@ def declare_resource(
     at, modifiers, resource = member.at, member.modifiers or syntax.Modifiers(), types.innermost(member.type)
     assert isinstance(resource, Resource)
     kind, descriptors = objects.kind_of(resource), context.descriptors
+    if (count_resources(member.type) or 0) >> 32:
+        return context.error(at, f"'{at.text}' must have fewer than 2^32 resources")
     source = next((each for each in reversed(bindings) if each.register == kind.register), bindings[-1])
     binding = source.but(span=min(count_resources(member.type) or 1, _MOST_RESERVED))
     source.number = None if source.number is None else source.number + binding.span

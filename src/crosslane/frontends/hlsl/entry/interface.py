@@ -156,7 +156,8 @@ def _can_pass(type: Type) -> bool:
     is_plain = not has_structs or (
         isinstance(type, Array) and all(_is_plain(each) for each in types.types_within(type))
     )
-    return is_plain and not types.unfixed_lengths(type) and 0 < types.count_numbers(type) <= _MOST_NUMBERS
+    has_numbers = bool(types.leaves_of(type)) and 0 < types.count_numbers(type) <= _MOST_NUMBERS
+    return is_plain and has_numbers and not types.unfixed_lengths(type)
 
 
 def _is_plain(type: Type) -> bool:
