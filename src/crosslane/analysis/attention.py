@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from crosslane.abi.sizes import Variable
 from crosslane.analysis.nests import reductions_in
+from crosslane.core.types import F32
 from crosslane.dialects import arith, formulas, math
 from crosslane.dialects.formulas import Apply, Formula, Nest, Reduction
 
@@ -14,7 +15,7 @@ class Attention(NamedTuple):
     """`weighted` sums `power * value` over the key and `total` sums `power`, which is `exp(score - greatest score)`.
 
     The score is any function of `dot`, the sum of `query_side * key_side`. The scores do not depend on the `channels`,
-    and only they and the query side depend on the `queries`.
+    and only they and the query side depend on the `queries`. The dot is an `f32`.
     """
 
     weighted: Reduction
@@ -57,7 +58,7 @@ def attention_in(nest: Nest) -> Attention | None:
     if not score or power is not total.body or weighted.indices != total.indices or value.height:
         return None
     match reductions_in(score):
-        case [Reduction(combine="fadd", body=Apply(kind=arith.FMul, operands=sides)) as dot]:
+        case [Reduction(combine="fadd", body=Apply(kind=arith.FMul, operands=sides)) as dot] if dot.type is F32:
             query_side, key_side = sorted(sides, key=lambda side: total.indices[0] in side.free)
         case _:
             return None

@@ -15,6 +15,7 @@ import crosslane as xl
 from crosslane.abi import sizes
 from crosslane.analysis.attention import attention_in
 from crosslane.analysis.nests import product_in
+from crosslane.compilers.models.model import model_of
 from crosslane.dialects import formulas, math
 from crosslane.dialects.nests import loops_in, models_in, read_nest
 from crosslane.frontends.onnx.source import OnnxSource
@@ -160,6 +161,19 @@ def test_the_attention_operator_is_one_kernel_and_gives_zeros_for_a_row_that_is_
     (result,) = run_lowered(module, inputs, {}, xl.device("cpu"), model.tiling)
     np.testing.assert_allclose(result, expected, atol=1e-5)
     assert not result[:, :, 2].any() and any(name.startswith("attention") for name in module.symbols())
+
+
+def test_scores_in_double_precision_keep_it():
+    text = """<ir_version: 10, opset_import: ["": 20]>
+    g (double[1,2] q, double[t,2] k, float[t,4] v) => (float[1,4] y) {
+        wide = Gemm <transB = 1> (q, k)
+        scores = Cast <to = 1> (wide)
+        shares = Softmax(scores)
+        y = MatMul(shares, v)
+    }"""
+    inputs = [np.array([[1.0, -1]]), np.log([[1, 1], [2, 1], [5, 1]]) + 1e9, np.eye(3, 4, dtype=np.float32)]
+    result = model_of(OnnxSource(onnx.parser.parse_model(text)), "cpu").run(dict(zip("qkv", inputs, strict=True)))
+    np.testing.assert_allclose(result["y"], [[1 / 8, 2 / 8, 5 / 8, 0]], atol=1e-6)
 
 
 def convolved(x, weights, padding):
