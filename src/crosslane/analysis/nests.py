@@ -23,14 +23,16 @@ from crosslane.dialects.formulas import (
 )
 
 _TYPICAL_SIZE = 64
+# A guess may break the model's guards, which keep its divisors positive.
+_ON_GUESSES = sizes.FUNCTIONS | {"//": lambda a, b: a // max(b, 1), "%": lambda a, b: a % max(b, 1)}
 _MATH_COST = 16
 _MIN_COLUMNS = 4
 _IRREGULAR = 1 << 40
 
 
-def typical(dim: Dim) -> int:
-    """A guess, for choices that change only the speed."""
-    return int(sizes.evaluate(dim, dict.fromkeys(sizes.variables_in(dim), _TYPICAL_SIZE)))
+def typical(dim: Dim, size: int = _TYPICAL_SIZE) -> int:
+    """A guess, with each open size at `size`, for choices that change only the speed."""
+    return int(sizes.evaluate(dim, dict.fromkeys(sizes.variables_in(dim), size), _ON_GUESSES))
 
 
 def count_of(indices: Iterable[Variable]) -> Dim:

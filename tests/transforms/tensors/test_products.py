@@ -176,6 +176,20 @@ def test_scores_in_double_precision_keep_it():
     np.testing.assert_allclose(result["y"], [[1 / 8, 2 / 8, 5 / 8, 0]], atol=1e-6)
 
 
+def test_a_product_has_rows_whose_divisor_is_zero_at_the_sizes_that_are_guessed():
+    text = """<ir_version: 10, opset_import: ["": 20]>
+    g (float[a,b] x, float[k,16] w) => (float[?,16] y) <int64[1] rest = {-1}, int64[1] parts = {128}> {
+        width = Shape <start = 1> (x)
+        depth = Div(width, parts)
+        shape = Concat <axis = 0> (rest, depth)
+        rows = Reshape(x, shape)
+        y = MatMul(rows, w)
+    }"""
+    x, w = map(Model(0).floats, (3, 2), (256, 16))
+    result = model_of(OnnxSource(onnx.parser.parse_model(text)), "cpu").run({"x": x, "w": w})
+    np.testing.assert_allclose(result["y"], x.reshape(-1, 2) @ w, atol=1e-5)
+
+
 def convolved(x, weights, padding):
     padded = np.pad(x, [(0, 0), (0, 0), (padding, padding), (padding, padding)])
     windows = np.lib.stride_tricks.sliding_window_view(padded, weights.shape[2:], (2, 3))

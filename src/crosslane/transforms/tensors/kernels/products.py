@@ -70,7 +70,7 @@ class _Generator:
     def all_sums(self) -> Sequence[Value]:
         """A decoder's step has one row, of which a whole tile would make a core work out several copies."""
         b, rows, open_sizes = self.b, self.tile.rows, sizes.variables_in(self.height)
-        may_be_one = 0 < len(open_sizes) <= 2 and sizes.evaluate(self.height, dict.fromkeys(open_sizes, 1)) == 1
+        may_be_one = 0 < len(open_sizes) <= 2 and typical(self.height, 1) == 1
         if not self.tiling.cache_bytes or not may_be_one or rows == 1:
             return self.sums(rows)
         unused = [b.constant(self.product.sum.type, 0)] * ((rows - 1) * self.tile.columns)
