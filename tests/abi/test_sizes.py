@@ -1,6 +1,8 @@
 """Simplifying keeps a value, and whatever is proved is true."""
 
+import copy
 import operator
+import pickle
 import random
 
 import pytest
@@ -60,3 +62,8 @@ def test_a_reshape_and_its_inverse_cancel(shape):
 def test_other_text_is_refused(text):
     with pytest.raises(ValueError, match="no expression"):
         sizes.parse(text)
+
+
+def test_a_copy_is_equal():
+    dim = sizes.parse("min(m, j // 2) * n + 1", INDICES)
+    assert {dim, copy.deepcopy(dim), pickle.loads(pickle.dumps(dim))} == {dim}

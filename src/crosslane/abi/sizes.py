@@ -30,6 +30,7 @@ class _Interned(type):
         if (known := _atoms.get(key := (first, second, *others))) is not None:
             return known
         made = super().__call__(*key)
+        made._arguments = key
         with _lock:  # a weak dictionary's `setdefault` is not atomic
             return _atoms.setdefault(key, made)
 
@@ -37,8 +38,13 @@ class _Interned(type):
 class Atom(metaclass=_Interned):
     """A factor that the polynomial does not look into. Its value is at least `least`."""
 
+    _arguments: tuple[Any, ...]
+
     def __init__(self, text: str, variables: frozenset[Variable], least: float) -> None:
         self.text, self.variables, self.least = text, variables, least
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._arguments  # a copy must be interned too
 
     def __repr__(self) -> str:
         return self.text
@@ -82,6 +88,9 @@ class Polynomial:
     @cached_property
     def indices(self) -> frozenset[Variable]:
         return frozenset(variable for variable in self.variables if variable.extent is not None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Polynomial, (self.terms,)  # without the hash, which holds only in this process
 
     def __hash__(self) -> int:
         self._hash = self._hash or hash(frozenset(self.terms.items()))
