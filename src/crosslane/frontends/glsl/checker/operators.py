@@ -115,8 +115,10 @@ def _binary(context: Context, at: Token, operator: str, left: Expression, right:
 
 
 def _is_comparable(type: Type) -> bool:
-    """An array of a specialized length is not."""
+    """An array of a specialized length is not, nor is a cooperative vector."""
     leaves = types.leaves_of(type)
+    if any(isinstance(each, ForeignVector) and each.is_cooperative for each in leaves):
+        return False
     return not types.unfixed_lengths(type) and all(
         isinstance(each, Scalar | Vector | ForeignVector | Matrix) and each.scalar not in types.SMALL_FLOATS
         for each in leaves

@@ -94,7 +94,8 @@ def can_be_in(context: Context, at: Token, type: Type, storage: str) -> bool:
         )
         is_small = isinstance(leaf, Numeric) and leaf.scalar in SMALL_FLOATS
         is_in_memory = storage in ("uniform", "buffer", "shared")
-        if is_private or (is_vector and not is_in_memory) or (is_small and storage in ("in", "out")):
+        has_open_size = isinstance(leaf, ForeignVector) and not isinstance(leaf.size, int) and storage != "shared"
+        if is_private or has_open_size or (is_vector and not is_in_memory) or (is_small and storage in ("in", "out")):
             context.error(at, f"{spelt(leaf)} cannot be in '{storage}' storage")
             return False
     return True

@@ -61,7 +61,7 @@ def _flattened(context: Context, at: Token, type: Type, values: Sequence[Express
         return context.error(at, f"{spelt(type)} needs {counted(needed, 'number')}, and is given {given}")
     is_table = all(isinstance(each, tree.Constant) and isinstance(each.type, Numeric) for each in values)
     most = limits.MAX_VALUE_NUMBERS if is_table else limits.MAX_PARTS
-    if given > most:
+    if max(given, types.count_numbers(type)) > most:
         return context.error(at, f"this list has more than {most:,} numbers")
     is_plain = isinstance(type, Array) or (isinstance(type, Class) and not type.bit_fields)
     if is_plain and values and [each.type for each in values] == types.parts_of(type):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from crosslane.core.ir import Operation
 from crosslane.core.types import Type
-from crosslane.dialects.shader_types import Ref
+from crosslane.dialects.shader_types import Array, Ref, Struct
 from crosslane.errors import NOWHERE, Location
 from crosslane.spirv import grammar
 from crosslane.targets.spirv.emitter.declarations import Declarations
@@ -85,7 +85,7 @@ class Blocks(Values):
 
     def _append(self, to: list[_Instruction], name: str, type: Type | None, operands: tuple[Any, ...]) -> _Instruction:
         opcode = grammar.core().by_name[name]
-        if type and name not in ONLY_MOVING:
+        if type and (name not in ONLY_MOVING or (name == "OpLoad" and isinstance(type, Array | Struct))):
             self.types.need_arithmetic(type)
         if name in _CHOOSING and isinstance(type, Ref) and type.storage in _VARIABLE_POINTERS:
             self.writer.need(_VARIABLE_POINTERS[type.storage])
