@@ -13,7 +13,17 @@ from crosslane.core.passes import PassManager
 from crosslane.core.types import BOOL, F8E4M3, F8E5M2
 from crosslane.dialects import arith, composite, flow, memory, shader, spirv
 from crosslane.dialects.builder import Builder
-from crosslane.dialects.shader_types import UNTYPED, Array, Foreign, Image, Ref, SampledImage, Sampler, value_type
+from crosslane.dialects.shader_types import (
+    UNTYPED,
+    Array,
+    Foreign,
+    Image,
+    Ref,
+    SampledImage,
+    Sampler,
+    Struct,
+    value_type,
+)
 from crosslane.transforms.expand_math.terms import Emitter
 from crosslane.transforms.inline import inline_into
 from crosslane.transforms.pipelines import CLEAN_UP
@@ -131,6 +141,8 @@ class _Translator:
                 raise unsupported(op, "an untyped pointer, as into a heap," if held is UNTYPED else held.opcode)
             if held.element in (F8E4M3, F8E5M2):
                 raise unsupported(op, "a float of 8 bits")
+            if isinstance(held, Array | Struct) and _is_too_large(held):
+                raise unsupported(op, "a type of more than a terabyte")
         operands = self.operands(op)
         if self.flushes and subnormals.is_elementary(op):
             operands = [subnormals.flushed(self.b, operand) for operand in operands]
@@ -279,6 +291,11 @@ def _is_opaque(type: Any) -> bool:
         if isinstance(type, Array)
         else isinstance(type, NamedType) and not is_composite(type)
     )
+
+
+def _is_too_large(type: Array | Struct) -> bool:
+    """Below this, no size or offset overflows."""
+    return not _is_opaque(type) and any(Layout(type, is_explicit).size > 1 << 40 for is_explicit in (False, True))
 
 
 def _half(handle: Resource | Combined, side: int) -> Resource:

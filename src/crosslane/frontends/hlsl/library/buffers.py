@@ -189,6 +189,8 @@ def accessed_type(call: Call, default: Type) -> Type:
         or types.count_numbers(type) > 4096
     ):
         call.refuse("needs a type that is made of up to 4,096 numbers")
+    if types.unfixed_lengths(type):
+        call.refuse("cannot take an array whose length is open, or a specialization constant")
     return type
 
 
