@@ -79,6 +79,14 @@ def test_a_heap_of_several_kinds_is_named_once_when_it_cannot_be_run():
         shader_of(text)
 
 
+def test_a_gather_that_compares_integers_compiles_but_is_not_run():
+    text = f"""Texture2D<uint> counts; SamplerComparisonState less; RWStructuredBuffer<uint4> found;
+        {MAIN} {{ found[0] = counts.GatherCmp(less, 0.5, 1); }}"""
+    assert errors_of(text) == []
+    with pytest.raises(xl.CompileError, match="cannot be run on integer texels"):
+        shader_of(text)[1](np.ones((2, 2), np.uint32), xl.Sampler(compare="less"), np.zeros(4, np.uint32))
+
+
 def test_raw_buffers(device):
     text = f"""
         struct Pair {{ float a; uint b; }}; uint64_t address;

@@ -37,7 +37,7 @@ def _first(call: Call) -> int:
 def _sampled(call: Call) -> Expression:
     """The texture with its sampler. It may be evaluated many times."""
     descriptors = call.context.descriptors
-    if "Cmp" in call.name and not element_of(call).scalar.is_float:
+    if call.name.startswith("SampleCmp") and not element_of(call).scalar.is_float:
         call.refuse("compares depths, so it needs a texture of floats")
     image = descriptors.place_of(call.kept_resource())
     if kind_of(call).has_sampler:

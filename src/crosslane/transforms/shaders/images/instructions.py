@@ -122,6 +122,8 @@ class _Use:
         coordinates, count = self.floats(site.arguments[1]), self.axes + self.is_cube
         position, reference = coordinates[:count], None
         if "Dref" in site.op.opcode:
+            if "INT" in self.format.numbers:
+                raise CompileError.at(site.op.location, "this compares depths, so it cannot be run on integer texels")
             if not sampler.compare:
                 raise CompileError.at(site.op.location, "this compares depths, so its sampler needs a `compare`")
             (reference,) = self.floats(site.arguments[2])
