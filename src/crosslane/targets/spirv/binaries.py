@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import struct
 from collections.abc import Collection
 
 from crosslane.abi.vulkan import Profile
@@ -11,6 +12,7 @@ from crosslane.core.passes import internal_error
 from crosslane.errors import CompileError, Error, Location
 from crosslane.spirv import binary
 from crosslane.spirv.environments import DEFAULT_ENVIRONMENT
+from crosslane.spirv.operands import MalformedError
 from crosslane.targets.spirv.emitter import emit
 from crosslane.targets.spirv.header import header_of
 
@@ -41,15 +43,19 @@ def binary_of(
 
 
 def broken_rule(module: Module) -> str | None:
-    """Of SPIR-V, in IR that a user wrote. There a failure to emit is their mistake, and not our bug."""
+    """Of SPIR-V, in IR that a user wrote. There a name or a number that cannot be written is their mistake."""
     try:
         code = binary.write(emit(module, None, False, None))
-    except CompileError:
-        raise
-    except LookupError as error:
+    except MalformedError as error:
+        return str(error)
+    except KeyError as error:
         return f"SPIR-V has no {error}"
-    except Exception as error:
-        return str(error) or "it cannot be written as SPIR-V"
+    except struct.error:
+        return "a number in it does not fit in an unsigned word"
+    except Error:
+        raise
+    except Exception as bug:
+        raise internal_error("emit", bug, module) from bug
     failure = _failure(code, DEFAULT_ENVIRONMENT, has_scalar_layout=True)
     return failure.diagnostics[0].message.partition(": ")[2] if failure else None
 
