@@ -14,6 +14,7 @@ from crosslane.dialects import arith, flow
 from crosslane.dialects.builder import Builder
 
 NARROW = (F16, BF16)
+_CUT_BITS = 0x7FF  # 11 of 64, which leaves a double's 53
 _MOVING_BITS = arith.Constant | arith.Select | arith.Bitcast
 
 
@@ -38,6 +39,8 @@ def _expand(b: Builder, op: Operation) -> Value:
     # One rounding must be all: these are exact, or as good as exact, only in double.
     working = F64 if isinstance(op, arith.Fma | arith.IntToFloat) else F32
     operands = [_convert(b, value, working) if value.type.element in NARROW else value for value in op.operands]
+    if isinstance(op, arith.IntToFloat) and result.element is BF16 and operands[0].type.width > F64.fraction_bits + 1:
+        operands = [_fitting_a_double(b, operands[0], op.signed)]
     if result.element not in NARROW:
         return b.insert(type(op)(operands, [result], op.attributes, op.location)).result
     attributes = {name: value for name, value in op.attributes.items() if name != "contract"}
@@ -45,6 +48,14 @@ def _expand(b: Builder, op: Operation) -> Value:
     if isinstance(op, arith.Fma) and result.element is BF16:
         wide = _with_lost_addend(b, wide, b(arith.FMul, *operands[:2]), operands[2])
     return _convert(b, wide, result.element)
+
+
+def _fitting_a_double(b: Builder, number: Value, signed: bool) -> Value:
+    """One of up to 64 bits that rounds to bfloat16 the same: the bits that are cut off leave a trace above them."""
+    cut = b.binary(arith.And, number, _CUT_BITS)
+    rounded_to_odd = b.binary(arith.And, b(arith.Or, number, b.binary(arith.Add, cut, _CUT_BITS)), ~_CUT_BITS)
+    is_large = b.compare("uge", b.binary(arith.Add, number, signed << 32), 1 << 33)
+    return b.select(is_large, rounded_to_odd, number)
 
 
 def _with_lost_addend(b: Builder, total: Value, product: Value, addend: Value) -> Value:

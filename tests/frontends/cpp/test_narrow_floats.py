@@ -60,3 +60,18 @@ def test_four_float8s_from_pairs_and_from_doubles(check, rng):
     packed = np.stack([a, -a, 2 * a, a], 1).astype(ml_dtypes.float8_e4m3fn).view(np.uint32).ravel()
     made = ("half2(a, -a), half2(a + a, a)", "make_double4(a, -a, a + a, a)", "make_float4(a, -a, a + a, a)")
     check({f"__nv_fp8x4_e4m3({one}).__x": packed for one in made}, head="#include <cuda_fp8.h>", a=a)
+
+
+@pytest.mark.parametrize("dtype", [np.int64, np.uint64])
+def test_long_integers_round_to_bfloat16_once(check, dtype):
+    """Each is a tie or next to one, and a double could not tell the largest apart."""
+    signs = (1, -1) if dtype is np.int64 else (1, 2)
+    cases = [
+        (sign, 1 << shift, tie, step)
+        for sign in signs
+        for shift, tie, step in [(54, 257, 1), (54, 257, 0), (53, 259, -1), (53, 259, 0)]
+        + [(shift, 257, step) for shift in (1, 10, 24, 25, 45, 46) for step in (-1, 1)]
+    ]
+    a = np.array([sign * (unit * tie + step) for sign, unit, tie, step in cases], dtype)
+    nearest = [sign * unit * (tie + (step or (1 if tie % 4 == 3 else -1))) for sign, unit, tie, step in cases]
+    check({"__nv_bfloat16(a)": np.array(nearest, np.float64)}, "float32", head=HEAD, a=a)
