@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
 
 from crosslane.abi.encoding import decode, is_encoded
 from crosslane.abi.interface import Signature, Variable
@@ -25,7 +26,7 @@ _is_size = between(0, 2**63 - 1).holds
 
 
 def translate(source: Source, options: Options) -> Translation:
-    module = parse_source(source.text, source.name, _verify_records)
+    module = parse_source(source.text, source.name, _verify_records, _verify_no_cycles)
     if entry := next((op for op in module.body if isinstance(op, shader.EntryPoint)), None):
         with deep_recursion():
             if rule := _broken_shader_rule(source):
@@ -41,6 +42,17 @@ def _verify_records(module: Module) -> None:
             raise InvalidIR(op, f"has a 'variable' that does not describe '{op.symbol}'")
         if isinstance(op, flow.Function) and op.is_kernel and not _describes_kernel(op):
             raise InvalidIR(op, f"has a 'signature' that does not describe '{op.symbol}'")
+
+
+def _verify_no_cycles(module: Module) -> None:
+    """A shader's constant or variable cannot be declared in terms of itself, nor through its type or decorations."""
+    declared = {name: op for name, op in module.symbols().items() if isinstance(op, shader.Constant | shader.Variable)}
+    uses = {name: [used for inner in op.walk() for used in inner.named_symbols()] for name, op in declared.items()}
+    try:
+        TopologicalSorter(uses).prepare()
+    except CycleError as cycle:
+        name = cycle.args[1][0]
+        raise InvalidIR(declared[name], f"defines '{name}' in terms of itself") from None
 
 
 def _is_encoded_layout(record: object) -> bool:
