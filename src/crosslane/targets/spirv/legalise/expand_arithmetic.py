@@ -39,6 +39,8 @@ def _expand(b: Builder, op: Operation) -> Value | None:
             first, *other = (_is_nan(b, value) for value in dict.fromkeys(op.operands))
             either = b(arith.Or, first, *other) if other else first
             return either if op.predicate == "uno" else b.invert(either)
+        case _ if x.type.width > 64:
+            return None  # what follows takes two words at most, and the emitter refuses the type
         case arith.PopCount() if x.type.width != 32:
             low, *high = (b(arith.PopCount, word) for word in _words(b, x))
             return b.resize(b(arith.Add, low, *high) if high else low, x.type.element)
